@@ -1,0 +1,17 @@
+"""A page as a reader hands it on."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(slots=True)
+class Page:
+    """An HTML response with status 200, a WET text or an input row."""
+
+    url: str | None
+    date: datetime | None
+    offset: int
+    payload: bytes  # HTML in its own charset, or UTF-8 text
+    is_html: bool
+    charset: str | None = None  # from the HTTP Content-Type
+    removal: str | None = None  # the reason, where the record alone decides: a cut-off payload, an opt-out header

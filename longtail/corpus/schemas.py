@@ -1,0 +1,55 @@
+"""The declared schema of each published table."""
+
+import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+_ORIGIN = [("url", pa.string()), ("source", pa.string()), ("offset", pa.int64())]
+
+ALTERNATES = pa.list_(pa.struct([("hreflang", pa.string()), ("url", pa.string())]))
+LANGUAGE_COLUMNS = pa.schema(
+    [
+        ("language", pa.string()),
+        ("language_score", pa.float32()),
+        ("language_shares", pa.list_(pa.struct([("language", pa.string()), ("share", pa.float32())]))),
+        (
+            "model_opinions",
+            pa.list_(
+                pa.struct(
+                    [("model", pa.string()), ("language", pa.string()), ("score", pa.float32()), ("picked", pa.bool_())]
+                )
+            ),
+        ),
+        ("line_languages", pa.list_(pa.list_(pa.string()))),
+    ]
+)
+QUALITY_COLUMNS = pa.schema([("line_quality", pa.list_(pa.float32())), ("line_categories", pa.list_(pa.string()))])
+
+DOCUMENTS = pa.schema(
+    [
+        ("id", pa.string()),
+        ("parent_id", pa.string()),
+        *_ORIGIN,
+        ("date", pa.timestamp("us", tz="UTC")),
+        ("text", pa.string()),
+        ("cluster_size", pa.int64()),
+        ("alternates", ALTERNATES),
+        ("licence", pa.string()),
+        *LANGUAGE_COLUMNS,
+        *QUALITY_COLUMNS,
+    ]
+)
+REMOVED = pa.schema(
+    [("id", pa.string()), *_ORIGIN, ("language", pa.string()), ("reason", pa.string()), ("duplicate_of", pa.string())]
+)
+PAIRS = pa.schema(
+    [
+        ("source_id", pa.string()),
+        ("target_id", pa.string()),
+        ("source", pa.string()),
+        ("target", pa.string()),
+        ("score", pa.float32()),
+        ("source_url", pa.string()),
+        ("target_url", pa.string()),
+    ]
+)

@@ -1,0 +1,92 @@
+"""One machine: a process for each core or GPU."""
+
+import os
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
+
+from longtail.engines.base import ATTEMPTS, ONE_THREAD, Call
+
+
+class LocalEngine:
+    def __init__(self, workers: int | None) -> None:
+        self._workers = workers or cpu_count()
+        self._cores = [_Worker({}) for _ in range(self._workers)]
+        self._gpus: list[_Worker] | None = None
+
+    def run(self, calls: Sequence[Call], gpu: bool) -> Iterator[tuple[int, bytes | Exception]]:
+        idle = deque((gpu and self._gpu_workers()) or self._cores)
+        waiting, deaths = deque(range(len(calls))), Counter[int]()
+        running: dict[Future[bytes], tuple[int, _Worker]] = {}
+        while waiting or running:
+            while waiting and idle:
+                position, worker = waiting.popleft(), idle.popleft()
+                running[worker.submit(calls[position])] = position, worker
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                position, worker = running.pop(future)
+                idle.append(worker)
+                error = future.exception()
+                deaths[position] += isinstance(error, BrokenProcessPool)
+                if isinstance(error, BrokenProcessPool) and deaths[position] < ATTEMPTS:
+                    waiting.append(position)
+                else:
+                    yield position, error if isinstance(error, Exception) else future.result()
+
+    def close(self) -> None:
+        for worker in self._cores + (self._gpus or []):
+            worker.stop()
+
+    def _gpu_workers(self) -> list["_Worker"]:
+        if self._gpus is None:
+            self._gpus = [_Worker({"CUDA_VISIBLE_DEVICES": device}) for device in _gpu_ids()[: self._workers]]
+        return self._gpus
+
+
+class _Worker:
+    """A pool of one process, so that a crash fails its own task and no other."""
+
+    def __init__(self, environment: dict[str, str]) -> None:
+        self._environment = ONE_THREAD | environment
+        self._pool: ProcessPoolExecutor | None = None
+
+    def submit(self, call: Call) -> Future[bytes]:
+        if self._pool is None:
+            self._pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=self._environment)
+        try:
+            return self._pool.submit(call)
+        except BrokenProcessPool:
+            self.stop()
+            return self.submit(call)
+
+    def stop(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
+
+
+def _follow(driver: int) -> None:
+    """Leave Ctrl-C to the driver, and end when it does, even by `kill -9`."""
+
+    def watch() -> None:
+        while os.getppid() == driver:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _gpu_ids() -> list[str]:
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return [device for device in visible.split(",") if device not in ("", "-1")]
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = subprocess.run(["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"], capture_output=True, text=True)
+    return query.stdout.split() if query.returncode == 0 else []

@@ -1,0 +1,1 @@
+"""What is known about a text: Arrow arrays in, columns out, no I/O."""

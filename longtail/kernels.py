@@ -1,0 +1,68 @@
+"""What the hot loops share: cached compilation, and Arrow strings as plain arrays."""
+
+import tempfile
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+import pyarrow as pa
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+LETTER, MARK, DIGIT, SPACE, PUNCTUATION, SYMBOL, OTHER = range(7)
+_KINDS = {"L": LETTER, "M": MARK, "N": DIGIT, "Z": SPACE, "P": PUNCTUATION, "S": SYMBOL, "C": OTHER}
+
+
+def kernel(function: Function) -> Function:
+    """Compile with Numba, and keep the result on disk for the next process."""
+    compile_cached = numba.njit(cache=True, nogil=True, error_model="numpy")
+    try:
+        return compile_cached(function)
+    except RuntimeError:  # both the install and the home folder are read-only
+        numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="longtail-")
+        return compile_cached(function)
+
+
+def code_points(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """All texts' characters as one uint32 array, and int64 bounds: text i is `points[bounds[i]:bounds[i + 1]]`."""
+    return _decode(*utf8_bytes(texts))
+
+
+def utf8_bytes(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """All texts' bytes as one read-only array, without a copy, and their int64 bounds."""
+    texts = texts.cast(pa.large_string())
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1].copy()
+    content = np.frombuffer(data or b"", np.uint8)
+    content.flags.writeable = False  # Numba would compile a second version for writable arrays
+    return content, bounds
+
+
+@cache
+def character_kinds() -> np.ndarray:
+    """The kind of each code point. Unassigned and private ones count as letters: a small language may use them."""
+    kinds = np.full(0x110000, LETTER, np.uint8)
+    categories = map(unicodedata.category, map(chr, range(0x20000)))
+    kinds[:0x20000] = [LETTER if name in ("Cn", "Co") else _KINDS[name[0]] for name in categories]
+    kinds[[9, 10, 11, 12, 13]] = SPACE
+    kinds[0xE0000:0xE1000] = OTHER
+    return kinds
+
+
+@kernel
+def _decode(content: np.ndarray, byte_bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    points = np.empty(byte_bounds[-1] - byte_bounds[0], np.uint32)
+    bounds = np.zeros(len(byte_bounds), np.int64)
+    count = 0
+    for text in range(len(byte_bounds) - 1):
+        for byte in content[byte_bounds[text] : byte_bounds[text + 1]]:
+            if byte & 0xC0 == 0x80:
+                points[count - 1] = points[count - 1] << 6 | byte & 0x3F
+            else:
+                points[count] = byte & (0x7F if byte < 0x80 else 0x1F if byte < 0xF0 else 0x07)
+                count += 1
+        bounds[text + 1] = count
+    return points[:count], bounds

@@ -1,0 +1,1 @@
+"""Files on disk or at any fsspec URL."""

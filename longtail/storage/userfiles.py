@@ -1,0 +1,110 @@
+"""Lists and tables as people and spreadsheets save them. Every reader of a user's file starts here."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any, TextIO
+
+from longtail.errors import UsageError
+from longtail.settings.base import Location
+from longtail.storage import files
+
+Row = dict[str, Any]
+HEADER_SEARCH_LINES = 20
+
+
+def read_lines(path: Location) -> Iterator[str]:
+    """Each line without its ending, empty ones included. `-` is standard input."""
+    with _open_text(path) as file:
+        for line in file:
+            yield line.rstrip("\r\n")
+
+
+def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
+    """The rows of a CSV, TSV, JSONL or Parquet file that has the `required` columns.
+
+    Those columns come back under the names given, whatever their letter case in the file. Empty rows are
+    skipped, as are title rows above the header.
+    """
+    name = str(path).lower().removesuffix(".gz").removesuffix(".xz")
+    if name.endswith(".parquet"):
+        rows = _parquet_rows(path)
+    elif name.endswith((".jsonl", ".ndjson")):
+        rows = _json_rows(path)
+    else:
+        rows = _delimited_rows(path, required)
+    wanted = {column.lower(): column for column in required}
+    for number, row in enumerate(rows, 1):
+        row = {wanted.get(column.strip().lower(), column.strip()): value for column, value in row.items()}
+        if missing := [column for column in required if column not in row]:
+            raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
+        yield row
+
+
+@contextmanager
+def _open_text(path: Location) -> Iterator[TextIO]:
+    try:
+        if path == "-":
+            yield io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline="")
+            return
+        path = files.locate(path)
+        with files.filesystem(path).open(path, "rt", compression="infer", encoding="utf-8-sig", newline="") as file:
+            yield file
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+    except (FileNotFoundError, IsADirectoryError):
+        raise UsageError(f"There is no file at {path}: check the path.") from None
+
+
+def _parquet_rows(path: Location) -> Iterator[Row]:
+    try:
+        for table in files.stream_tables([files.locate(path)]):
+            yield from table.to_pylist()
+    except (FileNotFoundError, ValueError) as error:
+        raise UsageError(f"Cannot read {path} as Parquet ({error}): check the file.") from None
+
+
+def _json_rows(path: Location) -> Iterator[Row]:
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            try:
+                row = json.loads(line)
+            except (ValueError, RecursionError):
+                row = None
+            if not isinstance(row, dict):
+                raise UsageError(f"Line {number} of {path} is not a JSON object: write one object a line.")
+            yield row
+
+
+def _delimited_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
+    csv.field_size_limit(2**30)
+    with _open_text(path) as file:
+        head = list(islice(file, HEADER_SEARCH_LINES))
+        position, delimiter, header = _find_header(path, head, required)
+        reader = csv.reader(chain(head[position + 1 :], file), delimiter=delimiter, strict=True)
+        try:
+            for cells in reader:
+                if any(cell.strip() for cell in cells[len(header) :]):
+                    raise csv.Error("more cells than the header has")
+                if any(cell.strip() for cell in cells):
+                    cells += [""] * (len(header) - len(cells))
+                    yield {column: cell for column, cell in zip(header, cells, strict=False) if column}
+        except csv.Error as error:
+            line = position + 1 + reader.line_num
+            raise UsageError(f"Line {line} of {path} is malformed ({error}): quote the cell that causes it.") from None
+
+
+def _find_header(path: Location, head: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+    for position, line in enumerate(head):
+        for delimiter in ",\t;|":
+            header = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+            names = [name.lower() for name in header if name]
+            if set(names) >= {column.lower() for column in required}:
+                if len(set(names)) < len(names):
+                    raise UsageError(f"The header of {path} names a column twice: rename one.")
+                return position, delimiter, header
+    raise UsageError(f"{path} has no header row naming {', '.join(required)}: add one.")
