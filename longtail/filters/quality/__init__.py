@@ -1,0 +1,1 @@
+"""Which lines and documents are worth keeping."""
