@@ -1,0 +1,83 @@
+"""What a page says about itself: its translations, its licence and its opt-outs."""
+
+import re
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_MAX_ALTERNATES = 500
+_ROBOTS = ("robots", "ccbot")
+_RIGHTS = ("license", "dc.rights", "dc.rights.license", "dcterms.rights", "dcterms.license", "copyright", "rights")
+_NOAI = re.compile(r"\bnoai\b", re.IGNORECASE)
+_CREATIVE_COMMONS = re.compile(
+    r"creativecommons\.org/(?:licenses|publicdomain)/(zero|mark|by(?:-(?:nc|nd|sa))*)\b(?:/(\d\.\d))?", re.IGNORECASE
+)
+_PUBLIC_DOMAIN = {"zero": "CC0", "mark": "CC-PDM"}
+_FOOTER = re.compile("footer|colophon|copyright|licen[cs]e", re.IGNORECASE)
+_CREDIT = re.compile("figure|caption|credit|attribution", re.IGNORECASE)
+
+
+def meta_tags(tree: LexborHTMLParser) -> list[tuple[str, str]]:
+    """Each meta tag's name, in lower case, and its content."""
+    tags = (node.attributes for node in tree.tags("meta"))
+    return [
+        ((tag.get("name") or tag.get("http-equiv") or "").strip().lower(), tag.get("content") or "") for tag in tags
+    ]
+
+
+def opt_out(meta: list[tuple[str, str]]) -> str | None:
+    for name, content in meta:
+        if name in _ROBOTS and _NOAI.search(content):
+            return "noai"
+        if name == "tdm-reservation" and content.strip() == "1":
+            return "tdm_reservation"
+    return None
+
+
+def alternates(tree: LexborHTMLParser, url: str | None) -> list[tuple[str, str]]:
+    """The hreflang and absolute URL of each translation."""
+    links = [link for node in tree.tags("link") if (link := node.attributes).get("hreflang") and link.get("href")]
+    if not links:
+        return []
+    bases = [href for node in tree.tags("base") if (href := node.attributes.get("href"))]
+    base = _absolute(url or "", bases[0]) if bases else url
+    found = (
+        ((link["hreflang"] or "").strip(), _absolute(base or "", link["href"] or ""))
+        for link in links[:_MAX_ALTERNATES]
+        if "alternate" in (link.get("rel") or "").lower().split()
+    )
+    return [(language, target) for language, target in dict.fromkeys(found) if language and target]
+
+
+def licence(tree: LexborHTMLParser, meta: list[tuple[str, str]]) -> str | None:
+    """The page's own Creative Commons licence, such as CC-BY-SA-4.0. Where it names several, none is certain."""
+    claims = [content for name, content in meta if name in _RIGHTS]
+    if b"creativecommons.org" in tree.raw_html:
+        links = tree.css("[href*='creativecommons.org']")
+        claims += [link.attributes["href"] or "" for link in links if _covers_page(link)]
+    names = {_licence_name(*match.groups()) for claim in claims if (match := _CREATIVE_COMMONS.search(claim))}
+    return names.pop() if len(names) == 1 else None
+
+
+def _covers_page(link: LexborNode) -> bool:
+    """Whether a link is marked as the licence or stands in the footer, and is no picture's credit."""
+    node: LexborNode | None = link
+    names = []
+    while node is not None and node.tag != "body" and len(names) < 6:
+        names.append(f"{node.tag} {node.id} {node.attributes.get('class')}")
+        node = node.parent
+    marked = link.tag == "link" or "license" in (link.attributes.get("rel") or "").lower()
+    return (marked or any(map(_FOOTER.search, names))) and not any(map(_CREDIT.search, names))
+
+
+def _licence_name(terms: str, version: str | None) -> str:
+    name = _PUBLIC_DOMAIN.get(terms.lower(), f"CC-{terms.upper()}")
+    return f"{name}-{version}" if version else name
+
+
+def _absolute(base: str, href: str) -> str | None:
+    try:
+        url = urljoin(base, href.strip())
+    except ValueError:
+        return None
+    return url if url.lower().startswith(("http://", "https://")) else None

@@ -1,0 +1,15 @@
+"""The form of all extracted text."""
+
+import re
+import unicodedata
+
+# Controls that don't break lines, soft hyphens, byte order marks and non-characters. Joiners and direction marks stay.
+_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
+_BLANK = re.compile(r"[\s\u200b-\u200f\u2060]*")
+
+
+def clean_lines(text: str) -> str:
+    """NFC lines joined by newlines, without empty lines, trailing spaces or control characters."""
+    text = _UNPRINTED.sub("", text).replace("\t", " ").replace("\xa0", " ")
+    lines = (line.rstrip() for line in text.splitlines() if not _BLANK.fullmatch(line))
+    return "\n".join(unicodedata.normalize("NFC", line) for line in lines)
