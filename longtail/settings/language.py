@@ -1,0 +1,16 @@
+"""Settings of language identification."""
+
+from pydantic import Field
+
+from longtail.settings.base import Names, Settings
+
+
+class ModelSettings(Settings):
+    lid: Names = Field(
+        default=(),
+        description="More language models: glotlid, openlid, nllb, a fastText file, or a folder from `language add`.",
+    )
+
+
+class LanguageSettings(ModelSettings):
+    languages: Names = Field(default=(), description="Keep only these, such as hsb_Latn, de or Yoruba. Default: all.")
