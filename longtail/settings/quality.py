@@ -1,8 +1,9 @@
 """Settings of line quality: scoring, the cut, and training a model of your own."""
 
+import os
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from longtail.settings.base import CommaSeparated, File, Settings
 
@@ -15,9 +16,15 @@ class LineScoreSettings(Settings):
 
     line_model: File | None = Field(
         default=None,
-        description="Scores lines: a model from `longtail quality train`, or a Hugging Face sequence classifier"
+        description="Scores lines: a model.npz from `longtail quality train`, or a Hugging Face sequence classifier"
         " (a folder or a repository). Default: the model in the package.",
     )
+
+    @field_validator("line_model")
+    @classmethod
+    def _same_in_every_worker(cls, model: str | None) -> str | None:
+        path = os.path.expanduser(model or "")
+        return os.path.abspath(path) if os.path.exists(path) else model
 
 
 class LineCutSettings(Settings):
@@ -30,3 +37,10 @@ class LineCutSettings(Settings):
         default=("formatting", "citation", "spam", "contact", "navigation", "metadata", "legal"),
         description="The categories of line that go when under the threshold. Add offensive to remove those too.",
     )
+
+
+class LineSampleSettings(Settings):
+    """What is drawn for labelling."""
+
+    lines: int = Field(default=10_000, ge=1, le=1_000_000, description="About how many lines to label.")
+    seed: int = Field(default=0, ge=0, lt=2**63, description="Another seed draws another sample.")

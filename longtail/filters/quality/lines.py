@@ -1,20 +1,36 @@
 """Scores each line, and decides which lines stay."""
 
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
 from longtail.corpus.schemas import QUALITY_COLUMNS
+from longtail.errors import UsageError
+from longtail.filters.quality import transformer
 from longtail.settings.quality import CATEGORIES, LineCutSettings, LineScoreSettings
+from longtail.storage import files
+
+if TYPE_CHECKING:
+    from longtail.filters.quality.network import Network
+
+SHIPPED_MODEL = str(Path(__file__).with_name("line_model.npz"))
 
 
 def score_lines(lines: pa.ListArray, settings: LineScoreSettings) -> pa.Table:
-    """Each line's probability of being clean, and its category: a row for each document."""
-    offsets = pc.subtract(lines.offsets, lines.offsets[0])
-    size = pc.binary_length(lines.flatten()).to_numpy()
-    quality = (size / (size + 12)).astype(np.float32)
-    categories = pa.array(CATEGORIES).take(np.where(quality < 0.5, CATEGORIES.index("navigation"), 0))
-    columns = [pa.ListArray.from_arrays(offsets, values) for values in (pa.array(quality), categories)]
+    """Each line's probability of being clean, and its category: `clean` from 0.5 up. A row for each document."""
+    model = settings.line_model or SHIPPED_MODEL
+    documents = np.concatenate([[0], lines.value_lengths().to_numpy().cumsum()]).astype(np.int32)
+    if wants_gpu(settings):
+        quality, junk = transformer.predict(model, lines.flatten(), documents)
+    else:
+        quality, junk = load_network(model).predict(lines.flatten(), documents)
+    categories = pa.array(CATEGORIES).take(np.where(quality < 0.5, junk, 0))
+    columns = [pa.ListArray.from_arrays(documents, values) for values in (pa.array(quality), categories)]
     return pa.table(columns, schema=QUALITY_COLUMNS)
 
 
@@ -25,8 +41,33 @@ def lines_to_keep(quality: np.ndarray, categories: pa.Array, settings: LineCutSe
 
 
 def version(settings: LineScoreSettings) -> str:
-    return "length"
+    """A hash of the model. A user's model is checked here, before any work starts."""
+    model = settings.line_model or SHIPPED_MODEL
+    if wants_gpu(settings):
+        return transformer.version(model)
+    if settings.line_model:
+        load_network(model)
+    return xxhash.xxh3_64_hexdigest(_read(model))
 
 
 def wants_gpu(settings: LineScoreSettings) -> bool:
-    return False
+    return not (settings.line_model or SHIPPED_MODEL).endswith(".npz")
+
+
+def load_network(path: str) -> "Network":
+    """Cached by content, since training may replace the file while a worker lives."""
+    return _parse(_read(path), path)
+
+
+def _read(path: str) -> bytes:
+    try:
+        return files.read_bytes(path)
+    except (FileNotFoundError, IsADirectoryError):
+        raise UsageError(f"There is no line model at {path}: check line_model.") from None
+
+
+@lru_cache(2)
+def _parse(content: bytes, path: str) -> "Network":
+    from longtail.filters.quality.network import Network  # imports Numba, which the driver has no use for
+
+    return Network.from_bytes(content, path)

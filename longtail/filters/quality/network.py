@@ -1,0 +1,158 @@
+"""The small network that scores lines, and its file.
+
+A line's shape and its known cues make a hidden vector. Each further layer mixes in the average vectors of the
+lines around it. A cue that the network never saw adds nothing, so an unknown language is judged by shape alone.
+"""
+
+import io
+import zipfile
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from longtail.errors import UsageError
+from longtail.filters.quality.features import describe
+from longtail.kernels import kernel
+
+FORMAT_VERSION = 1
+# The neighbours that are averaged, as [start, stop) from the line itself.
+WINDOWS = np.array([(-40, -9), (-9, -3), (-3, -1), (-1, 0), (1, 2), (2, 4), (4, 10), (10, 41)])
+SHARED = 12  # hidden units that neighbours see
+_PIECE = 8192  # lines scored at a time, which bounds memory whatever a document's length
+
+
+@dataclass(frozen=True)
+class Network:
+    """Each matrix has a row for each input, and then a row of biases."""
+
+    vocabulary: np.ndarray  # sorted hashes of the known cues
+    embeddings: np.ndarray
+    first: np.ndarray
+    mixers: np.ndarray
+    last: np.ndarray
+    calibration: np.ndarray  # Platt's slope and intercept, on the log-odds of clean
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str) -> Self:
+        try:
+            with np.load(io.BytesIO(content)) as file:
+                if file["format_version"] == FORMAT_VERSION:
+                    weights = {field.name: file[field.name].astype(np.float32) for field in fields(cls)[1:]}
+                    return cls(file["vocabulary"], **weights)
+        except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
+            pass
+        raise UsageError(
+            f"{name} is not a line model of format {FORMAT_VERSION}: make it with `longtail quality train`."
+        )
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        arrays = vars(self) | {"embeddings": self.embeddings.astype(np.float16)}
+        np.savez(file, format_version=FORMAT_VERSION, **arrays)
+        return file.getvalue()
+
+    def predict(self, lines: pa.Array, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each line's calibrated probability of being clean, and the index of its likeliest junk category."""
+        logits = self.logits(lines, documents)
+        slope, intercept = self.calibration
+        quality = 1 / (1 + np.exp(-(slope * clean_odds(logits) + intercept).clip(-30, 30)))
+        return quality.astype(np.float32), logits[:, 1:].argmax(axis=1) + 1
+
+    def logits(self, lines: pa.Array, documents: np.ndarray) -> np.ndarray:
+        """A column for each category. Document i is `lines[documents[i]:documents[i + 1]]`."""
+        cuts = [np.arange(*documents[long : long + 2], _PIECE) for long in np.flatnonzero(np.diff(documents) > _PIECE)]
+        pieces = np.unique(np.concatenate([documents, *cuts])).astype(np.int64)
+        batches = np.append(np.unique(pieces[:-1] // _PIECE, return_index=True)[1], len(pieces) - 1)
+        buckets = bucket_starts(self.vocabulary)
+        logits = np.empty((len(lines), self.last.shape[1]), np.float32)
+        for first, last in pairwise(batches):
+            start, stop = pieces[first], pieces[last]
+            bounds = pieces[first : last + 1] - start
+            shapes, cues, cue_bounds = describe(lines[start:stop], bounds)
+            rows = look_up(cues, self.vocabulary, buckets)
+            hidden = _dense(np.hstack([shapes, _pool(rows, cue_bounds, self.embeddings)]), self.first, 0.0)
+            for mixer in self.mixers:
+                hidden += _dense(_with_context(hidden, bounds, WINDOWS), mixer, 0.0)
+            logits[start:stop] = _dense(hidden, self.last, -np.inf)
+        return logits
+
+
+def clean_odds(logits: np.ndarray) -> np.ndarray:
+    """The log-odds of clean against all other categories together."""
+    junk = logits[:, 1:].astype(np.float64)
+    top = junk.max(axis=1, initial=-np.inf)
+    return logits[:, 0] - top - np.log(np.exp(junk - top[:, None]).sum(axis=1))
+
+
+def bucket_starts(vocabulary: np.ndarray) -> np.ndarray:
+    """Where the hashes with each value of the top 16 bits start."""
+    return np.concatenate([[0], np.bincount(vocabulary >> 16, minlength=1 << 16).cumsum()]).astype(np.int32)
+
+
+@kernel
+def look_up(cues: np.ndarray, vocabulary: np.ndarray, buckets: np.ndarray) -> np.ndarray:
+    """Each cue's place in the vocabulary, or -1."""
+    rows = np.empty(len(cues), np.int32)
+    for index in range(len(cues)):
+        cue = cues[index]
+        rows[index] = -1
+        for row in range(buckets[cue >> 16], buckets[(cue >> 16) + 1]):
+            if vocabulary[row] == cue:
+                rows[index] = row
+    return rows
+
+
+@kernel
+def _pool(rows: np.ndarray, bounds: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
+    """The mean and the positive maximum of each line's cues, unknown ones counting as zero."""
+    size = embeddings.shape[1]
+    pooled = np.zeros((len(bounds) - 1, 2 * size), np.float32)
+    for line in range(len(pooled)):
+        share = np.float32(1 / max(bounds[line + 1] - bounds[line], 1))
+        for index in range(bounds[line], bounds[line + 1]):
+            row = rows[index]
+            if row >= 0:
+                for unit in range(size):
+                    pooled[line, unit] += share * embeddings[row, unit]
+                    pooled[line, size + unit] = max(pooled[line, size + unit], embeddings[row, unit])
+    return pooled
+
+
+@kernel
+def _dense(inputs: np.ndarray, weights: np.ndarray, floor: float) -> np.ndarray:
+    """A layer, row by row: BLAS would round a row differently in batches of different sizes."""
+    outputs = np.zeros((len(inputs), weights.shape[1]), np.float32)
+    for line in range(len(inputs)):
+        for source in range(inputs.shape[1]):
+            value = inputs[line, source]
+            for unit in range(weights.shape[1]):
+                outputs[line, unit] += value * weights[source, unit]
+        for unit in range(weights.shape[1]):
+            outputs[line, unit] = max(outputs[line, unit] + weights[-1, unit], floor)
+    return outputs
+
+
+@kernel
+def _with_context(hidden: np.ndarray, documents: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    size = hidden.shape[1]
+    joined = np.empty((len(hidden), size + len(windows) * SHARED), np.float32)
+    sums = np.empty((len(hidden) + 1, SHARED))
+    for document in range(len(documents) - 1):
+        start, stop = documents[document], documents[document + 1]
+        sums[start] = 0
+        for line in range(start, stop):
+            for unit in range(SHARED):
+                sums[line + 1, unit] = sums[line, unit] + hidden[line, unit]
+        for line in range(start, stop):
+            for unit in range(size):
+                joined[line, unit] = hidden[line, unit]
+            for window in range(len(windows)):
+                low = min(max(line + windows[window, 0], start), stop)
+                high = min(max(line + windows[window, 1], start), stop)
+                share = 1 / max(high - low, 1)
+                for unit in range(SHARED):
+                    joined[line, size + window * SHARED + unit] = share * (sums[high, unit] - sums[low, unit])
+    return joined

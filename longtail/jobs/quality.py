@@ -1,0 +1,93 @@
+"""A line model for your own corpus: `sample`, `label`, `group`, `train`. Each step reads the last one's file."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from longtail.errors import UsageError, require_extra
+from longtail.filters.quality.lines import SHIPPED_MODEL, load_network
+from longtail.llm import Llm
+from longtail.settings.base import Location
+from longtail.settings.llm import LlmSettings
+from longtail.settings.quality import LineSampleSettings
+from longtail.storage import files
+from longtail.training.lines.evaluate import Figures, calibrate, measure
+from longtail.training.lines.examples import CLEAN, split_by_site, to_columns
+from longtail.training.lines.groups import labelled_lines, read_groups, to_example, write_groups
+from longtail.training.lines.labelling import group_labels, label_passages
+from longtail.training.lines.sampling import draw, read_documents, read_passages, write_passages
+
+SAMPLE, LABELS, GROUPS, MODEL, FIGURES = "sample.jsonl", "labels.jsonl", "groups.csv", "model.npz", "figures.json"
+CACHE = "_llm"
+MIN_LINES = 20  # clean and junk each
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The new model's figures and the shipped one's, on sites that training and calibration never saw."""
+
+    model: str
+    figures: Figures
+    shipped: Figures
+
+
+def sample(sources: Location | Sequence[Location], out: Location, **settings: Any) -> int:
+    """Draw passages with their context, personal data masked. Returns the number of lines to label."""
+    chosen = LineSampleSettings.load(**settings)
+    paths = [sources] if isinstance(sources, str) or not isinstance(sources, Sequence) else sources
+    passages = draw(read_documents([files.locate(path) for path in paths]), chosen.lines, chosen.seed)
+    if not passages:
+        raise UsageError("The sources hold no text: give Parquet or JSONL with a text column, as `extract` writes.")
+    write_passages(f"{files.locate(out)}/{SAMPLE}", passages)
+    return sum(len(passage.lines) for passage in passages)
+
+
+def label(folder: Location, **settings: Any) -> Counter[str | None]:
+    """Have an LLM label the sample. Returns the number of lines with each label, None being no label."""
+    folder = files.locate(folder)
+    llm = Llm(LlmSettings.load(**settings), f"{folder}/{CACHE}")
+    passages = label_passages(read_passages(f"{folder}/{SAMPLE}", "sample"), llm)
+    counts = Counter(label for passage in passages for label in passage.labels)
+    if not any(counts):
+        raise UsageError(f"The LLM labelled no line (its answers are in {folder}/{CACHE}): use a stronger model.")
+    write_passages(f"{folder}/{LABELS}", passages)
+    return counts
+
+
+def group(folder: Location, **settings: Any) -> dict[str, str]:
+    """Have an LLM give each label a category. Categories that are already in the table stay."""
+    folder = files.locate(folder)
+    llm = Llm(LlmSettings.load(**settings), f"{folder}/{CACHE}")
+    passages = read_passages(f"{folder}/{LABELS}", "label")
+    pairs = [(label, line) for passage in passages for line, label in labelled_lines(passage) if label]
+    known = read_groups(f"{folder}/{GROUPS}") if files.exists(f"{folder}/{GROUPS}") else {}
+    groups = known | group_labels({label: line for label, line in pairs if label not in known}, llm)
+    write_groups(f"{folder}/{GROUPS}", groups, Counter(label for label, _ in pairs))
+    return groups
+
+
+def train(folder: Location) -> Trained:
+    """Tune the shipped model on the labels, calibrate it and test it, each on sites of its own."""
+    require_extra("train", "torch")
+    from longtail.training.lines.fit import BATCH_LINES, common_cues, fit
+
+    folder = files.locate(folder)
+    passages = read_passages(f"{folder}/{LABELS}", "label")
+    if not files.exists(f"{folder}/{GROUPS}"):
+        raise UsageError(f"There is no {folder}/{GROUPS}: run `longtail quality group` first.")
+    groups = read_groups(f"{folder}/{GROUPS}")
+    training, calibration, test = split_by_site([to_example(passage, groups) for passage in passages])
+    columns = to_columns(training)
+    if np.bincount(columns.labels != CLEAN, columns.weights, minlength=2).min() < MIN_LINES:
+        raise UsageError(f"Training needs at least {MIN_LINES} clean lines and as many others: label a larger sample.")
+    shipped = load_network(SHIPPED_MODEL)
+    steps = max(60, 6 * len(columns.labels) // BATCH_LINES)
+    network = calibrate(fit(shipped, training, common_cues(training), steps, rate=0.002), calibration)
+    trained = Trained(f"{folder}/{MODEL}", measure(network, test), measure(shipped, test))
+    files.write_bytes(trained.model, network.to_bytes())
+    files.write_bytes(f"{folder}/{FIGURES}", json.dumps(asdict(trained), indent=1).encode())
+    return trained

@@ -1,0 +1,92 @@
+"""Draws the passages that an LLM will label, and stores them."""
+
+import heapq
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+import xxhash
+from pydantic import TypeAdapter, ValidationError
+
+from longtail.errors import UsageError
+from longtail.filters.hosts import host_of
+from longtail.filters.privacy import mask_text
+from longtail.storage import files
+from longtail.storage.userfiles import read_rows
+
+PASSAGE_LINES = 15
+CONTEXT_LINES = 40  # on each side: as far as one layer of the network looks
+
+
+@dataclass
+class Passage:
+    site: str
+    before: list[str]
+    lines: list[str]
+    after: list[str]
+    labels: list[str | None] = field(default_factory=list)  # one for each of `lines`; None where the LLM gave none
+
+
+def draw(documents: Iterable[tuple[str | None, str]], lines: int, seed: int) -> list[Passage]:
+    """One passage from each of the documents (URL and text) with the lowest hashes, whatever their order."""
+    kept: list[tuple[int, int, str, str]] = []  # a heap, with the highest hash first
+    hashes, total = set(), 0
+    for url, text in documents:
+        rank = xxhash.xxh3_64_intdigest(text.encode(errors="replace"), seed)
+        if text.strip() and rank not in hashes and (total < lines or rank < -kept[0][0]):
+            size = min(len(_lines_of(text)), PASSAGE_LINES)
+            heapq.heappush(kept, (-rank, size, host_of(url) or f"{rank:x}", text))
+            hashes.add(rank)
+            total += size
+            while total - kept[0][1] >= lines:
+                negative_rank, size, _, _ = heapq.heappop(kept)
+                hashes.remove(-negative_rank)
+                total -= size
+    return [_passage(site, text, Random(rank)) for rank, _, site, text in sorted(kept, reverse=True)]
+
+
+def read_documents(sources: Sequence[str]) -> Iterator[tuple[str | None, str]]:
+    """Tables with a `text` column, and folders of Parquet or JSONL files."""
+    for source in sources:
+        folder = f"{source}/documents" if files.exists(f"{source}/documents") else source
+        in_folder = files.filesystem(folder).isdir(folder)
+        tables = [path for path in files.find(folder) if _is_table(path[len(folder) :])] if in_folder else [source]
+        for table in tables:
+            for row in read_rows(table, ["text"]):
+                url = next((value for name, value in row.items() if name.lower() == "url"), None)
+                if isinstance(row["text"], str):
+                    yield url if isinstance(url, str) else None, row["text"]
+
+
+def write_passages(path: str, passages: Sequence[Passage]) -> None:
+    rows = (json.dumps(vars(passage), ensure_ascii=False) + "\n" for passage in passages)
+    files.write_bytes(path, "".join(rows).encode(errors="replace"))
+
+
+def read_passages(path: str, made_by: str) -> list[Passage]:
+    if not files.exists(path):
+        raise UsageError(f"There is no {path}: run `longtail quality {made_by}` first.")
+    try:
+        return TypeAdapter(list[Passage]).validate_python(read_rows(path, ["site", "before", "lines", "after"]))
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"]
+        raise UsageError(f"{path} is malformed ({reason}): run `longtail quality {made_by}` again.") from None
+
+
+def _is_table(path: str) -> bool:
+    return "/_" not in path and path.removesuffix(".gz").removesuffix(".xz").endswith((".parquet", ".jsonl"))
+
+
+def _lines_of(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+def _passage(site: str, text: str, random: Random) -> Passage:
+    lines = _lines_of(text)
+    # Starts past either end are clipped, so that headers and footers come up as often as other lines.
+    start = max(0, min(random.randint(1 - PASSAGE_LINES // 2, len(lines)), len(lines) - PASSAGE_LINES))
+    stop = start + PASSAGE_LINES
+    parts = (lines[max(0, start - CONTEXT_LINES) : start], lines[start:stop], lines[stop : stop + CONTEXT_LINES])
+    before, own, after = ([mask_text(line) for line in part] for part in parts)
+    return Passage(mask_text(site), before, own, after)
