@@ -1,7 +1,31 @@
 """A page's bytes as UTF-8."""
 
+import codecs
+
 import chardet
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
 
 
 def to_utf8(payload: bytes, declared: str | None) -> bytes:
-    return payload.decode(chardet.detect(payload)["encoding"] or "utf-8", "replace").encode()
+    """UTF-8 stays, whatever it declares. w3lib reads a declared legacy charset as browsers do, and chardet the rest."""
+    if utf8 := _as_utf8(payload):
+        return utf8.removeprefix(codecs.BOM_UTF8)
+    charset = resolve_encoding(declared or "") or html_body_declared_encoding(payload)
+    if charset not in (None, "utf-8"):
+        return html_to_unicode(f"text/html; charset={charset}", payload)[1].encode()
+    detected = chardet.detect(payload, max_bytes=len(payload) + 1, prefer_superset=True)["encoding"]
+    return payload.decode(detected or "utf-8", "replace").encode(errors="replace")
+
+
+def _as_utf8(payload: bytes) -> bytes | None:
+    """The page, if it has UTF-8 sequences and no more stray bytes than those: detectors give up at the first one."""
+    if payload.isascii():  # as ISO-2022-JP and much UTF-16 are
+        return None
+    try:
+        payload.decode()
+    except UnicodeDecodeError:
+        readable = payload.decode(errors="ignore")
+        sequences = len(readable) - len(readable.encode("ascii", "ignore"))
+        strays = len(payload) - len(readable.encode())
+        return payload.decode(errors="replace").encode() if sequences >= strays else None
+    return payload

@@ -1,0 +1,84 @@
+"""Two forests of boosted trees choose a page's main text. The second sees the first one's scores around each block."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from longtail.corpus.extraction.features import FEATURES, Description
+from longtail.errors import LongtailError
+from longtail.kernels import kernel
+
+MODEL_PATH = Path(__file__).with_name("model.npz")
+FORMAT_VERSION = 1
+_THRESHOLD = 0.5
+_CHUNK = 1024  # blocks whose features stay in the cache together
+
+
+class Forest(NamedTuple):
+    """A row for each tree. A split comes before its children, and the child `~n` is leaf n."""
+
+    features: np.ndarray
+    thresholds: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    leaves: np.ndarray
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        return _predict(features, *self)
+
+
+class Model(NamedTuple):
+    first: Forest
+    second: Forest
+
+    def choose(self, page: Description) -> np.ndarray:
+        """The positions of the main text's blocks. Where none is likely, the likeliest stay: filters come later."""
+        page.add_scores(self.first.predict(page.features))
+        scores = self.second.predict(page.features)
+        return np.flatnonzero(scores >= _THRESHOLD * scores.max())
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            f"{name}_{part}": array
+            for name, forest in self._asdict().items()
+            for part, array in forest._asdict().items()
+        }
+        np.savez_compressed(path, format=np.array([FORMAT_VERSION, FEATURES]), **arrays)
+
+
+@cache
+def load_model(path: Path = MODEL_PATH) -> Model:
+    with np.load(path) as arrays:
+        if arrays["format"].tolist() != [FORMAT_VERSION, FEATURES]:
+            raise LongtailError(f"{path} was trained for another version of Longtail: reinstall, or train it again.")
+        return Model(*(Forest(*(arrays[f"{name}_{part}"] for part in Forest._fields)) for name in Model._fields))
+
+
+@kernel
+def _predict(
+    values: np.ndarray,
+    features: np.ndarray,
+    thresholds: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    leaves: np.ndarray,
+) -> np.ndarray:
+    """Apply each split to all blocks at once: that is more work than walking down a tree, but it vectorizes."""
+    scores, nodes = np.zeros(values.shape[1], np.float32), np.empty(_CHUNK, np.int32)
+    for start in range(0, len(scores), _CHUNK):
+        sums = scores[start : start + _CHUNK]
+        for tree in range(len(features)):
+            nodes[: len(sums)] = 0
+            for split in range(features.shape[1]):
+                row, threshold = values[features[tree, split], start:], thresholds[tree, split]
+                low, high, here = left[tree, split], right[tree, split], np.int32(split)
+                for b in range(len(sums)):
+                    child = high if row[b] > threshold else low
+                    nodes[b] = child if nodes[b] == here else nodes[b]
+            for b in range(len(sums)):
+                sums[b] += leaves[tree, ~nodes[b]]
+    for b in range(len(scores)):
+        scores[b] = 1 / (1 + np.exp(-scores[b]))
+    return scores
