@@ -1,5 +1,7 @@
 """Settings of language identification."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from longtail.settings.base import Names, Settings
@@ -14,3 +16,7 @@ class ModelSettings(Settings):
 
 class LanguageSettings(ModelSettings):
     languages: Names = Field(default=(), description="Keep only these, such as hsb_Latn, de or Yoruba. Default: all.")
+    select: Literal["fused", "any", "most", "all"] = Field(
+        default="fused",
+        description="Who decides a page's language: the fused models, or any, most or all of those that know it.",
+    )

@@ -1,0 +1,38 @@
+"""CLD2, which was trained on the web and knows about 160 languages."""
+
+import numpy as np
+import pyarrow as pa
+import pycld2
+
+from longtail.filters.language.catalogue import Catalogue
+
+_RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "no": "nb", "bh": "bho", "sr-ME": "sr"}
+_SECOND_SCRIPTS = ("srp_Latn", "uzn_Cyrl")
+
+
+class Cld2:
+    name = "cld2"
+    strongest_vote = 2.0
+    is_broad = False
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        likeliest: dict[str, str] = {}
+        for column in catalogue.columns:  # in order of prior, so a macrolanguage gets its biggest member
+            for name in column.names:
+                likeliest.setdefault(name, column.label)
+        detected = set(pycld2.DETECTED_LANGUAGES)
+        codes = sorted({code for name, code in pycld2.LANGUAGES if name in detected})
+        labels = {code: label for code in codes if (label := likeliest.get(_RENAMED.get(code, code)))}
+        self.labels = [*labels.values(), *_SECOND_SCRIPTS]
+        self._places = {code: place for place, code in enumerate(labels)}
+
+    def predict(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        guesses = np.array([self._guess(text) for text in texts.to_pylist()]).reshape(-1, 2)
+        return guesses[:, :1].astype(np.int64), guesses[:, 1:]
+
+    def _guess(self, text: str) -> tuple[int, float]:
+        if not text.isprintable():  # CLD2 raises on control characters
+            text = "".join(character if character.isprintable() else " " for character in text)
+        reliable, _, details = pycld2.detect(text, isPlainText=True)
+        _, code, percent, _ = details[0]
+        return (self._places[code], percent / 100) if reliable and code in self._places else (-1, 0.0)

@@ -1,0 +1,182 @@
+"""Labels lines, and tags pages with their languages."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.corpus.schemas import LANGUAGE_COLUMNS
+from longtail.filters.language import sets
+from longtail.filters.language.cld2 import Cld2
+from longtail.filters.language.fusion import Model, Opinion, probability_of
+from longtail.filters.language.labels import active_models, resolve_languages
+from longtail.filters.language.own import OwnModel
+from longtail.filters.language.panel import Panel, Verdict
+from longtail.filters.language.selection import opinions_column, select
+from longtail.filters.language.shares import language_shares
+from longtail.filters.language.words import Words, split_words
+from longtail.settings.language import LanguageSettings, ModelSettings
+
+SURE_LINE, SURE_PAGE = 0.25, 0.3  # below these, text is `und`
+PASSAGE_LETTERS, PASSAGE_LINE_LETTERS, SURE_PASSAGE = 120, 25, 0.7  # a passage is running text, not a list of names
+SAMPLE_CHARACTERS = 1500  # what the other models read of a text
+
+TAGGED = pa.schema([("page", pa.int64()), ("passage", pa.int32()), ("lines", pa.list_(pa.string())), *LANGUAGE_COLUMNS])
+
+
+class Groups(NamedTuple):
+    """Lines grouped by some keys: group i is `lines[bounds[i]:bounds[i + 1]]`, in the lines' own order."""
+
+    lines: np.ndarray
+    bounds: np.ndarray
+
+    @classmethod
+    def by(cls, *keys: np.ndarray) -> "Groups":
+        lines = np.lexsort(keys[::-1])
+        changes = np.diff(np.array(keys)[:, lines], prepend=-1, append=-1).any(axis=0)
+        return cls(lines, np.flatnonzero(changes) if len(lines) else np.zeros(1, np.int64))
+
+    @property
+    def firsts(self) -> np.ndarray:
+        return self.lines[self.bounds[:-1]]
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """A value for each group, as a value for each line."""
+        spread = np.empty(len(self.lines), values.dtype)
+        spread[self.lines] = np.repeat(values, np.diff(self.bounds))
+        return spread
+
+    def collect(self, column: pa.Array) -> pa.ListArray:
+        return pa.ListArray.from_arrays(self.bounds.astype(np.int32), column.take(self.lines))
+
+
+class Identifier:
+    def __init__(self, settings: ModelSettings) -> None:
+        catalogue, files = active_models(settings)
+        others: list[Model] = [Cld2(catalogue)]
+        if files:
+            from longtail.filters.language.fasttext import FastText
+
+            others += map(FastText, files)
+        self.own = OwnModel(catalogue)
+        self.panel = Panel(self.own, others)
+        self._families = sets.families(self.panel.codes)
+        self._settings = settings if isinstance(settings, LanguageSettings) else LanguageSettings()
+        self._wanted = resolve_languages(self._settings.languages, settings)
+
+    def identify_lines(self, lines: pa.Array) -> pa.Table:
+        """Each line alone: its `languages`, best first, and the `probability` that it is in one of them."""
+        lines = lines.fill_null("")
+        words = split_words(lines)
+        ranking = self.own.rank(words, np.arange(len(lines)), np.arange(len(lines) + 1))
+        fused = self.panel.judge(ranking, words.line_scripts, lambda rows: _sample(lines.take(rows)), False).fused
+        codes = sets.also_valid(fused.codes[:, 0], ranking, self._families)
+        probability = (probability_of(fused, codes) * (codes >= 0)).sum(axis=1)
+        unsure = probability < SURE_LINE
+        codes[unsure], codes[unsure, 0] = -1, self.panel.unknown
+        languages = self._label_lists(codes, words.line_scripts)
+        return pa.table({"languages": languages, "probability": pa.array(probability.clip(0, 1), pa.float32())})
+
+    def tag_documents(self, pages: pa.ListArray) -> pa.Table:
+        """A row for each page, and one for each long passage in another language. See `TAGGED`."""
+        lines = pc.list_flatten(pages)
+        page = np.repeat(np.arange(len(pages)), pc.list_value_length(pages).to_numpy())
+        if not len(lines):
+            return TAGGED.empty_table()
+        words = split_words(lines)
+        scripts = words.line_scripts
+        by_script = Groups.by(page, scripts)
+        segment = np.empty(len(lines), np.int64)
+        segment[by_script.lines] = self.own.segment(words, *by_script)
+
+        parts = Groups.by(page, scripts, segment)
+        texts = parts.collect(lines)
+        verdict = self.panel.judge(
+            self.own.rank(words, *parts),
+            scripts[parts.firsts],
+            lambda rows: _sample(pc.binary_join(texts.take(rows), " ")),
+            ask_all=True,
+        )
+        code, score = self._decide(verdict.fused)
+        part = parts.spread(np.arange(len(code)))
+        leader, passage = self._find_passages(page[parts.firsts], scripts[parts.firsts], code, score, words, part)
+        line_languages = self._label_lists(self._line_sets(words, code[part]), scripts)
+
+        rows = Groups.by(page, passage[part])
+        leaders = leader[part[rows.firsts]]
+        tagged = {"page": page[rows.firsts], "passage": passage[part[rows.firsts]], "lines": rows.collect(lines)}
+        tagged["line_languages"] = rows.collect(line_languages)
+        tagged["language_shares"] = language_shares(tagged["lines"], tagged["line_languages"])
+        return self._select(tagged, verdict, leaders, code, scripts[parts.firsts])
+
+    def _decide(self, fused: Opinion) -> tuple[np.ndarray, np.ndarray]:
+        """A text that is surely in one of several close languages gets the likeliest, rather than `und`."""
+        family = self._families[fused.codes]
+        close = (family == family[:, :1]) & (family >= 0)
+        close[:, 0] = True
+        sure = (fused.probabilities * close).sum(axis=1) >= SURE_PAGE
+        return np.where(sure, fused.codes[:, 0], self.panel.unknown), fused.probabilities[:, 0]
+
+    def _find_passages(
+        self, page: np.ndarray, script: np.ndarray, code: np.ndarray, score: np.ndarray, words: Words, part: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """For each part of a page, the part that speaks for its row, and that row's passage number."""
+        letters, line_counts = np.bincount(part, words.line_sizes), np.bincount(part)
+        languages = Groups.by(page, script, code)
+        language = languages.spread(np.arange(len(languages.firsts)))
+        total = np.bincount(language, letters)[language]
+        is_text = (code != self.panel.no_language) | (total > 10 * np.bincount(page, letters)[page] - 10 * total)
+        order = np.lexsort((-letters, language, -total * is_text, page))
+        main = order[np.searchsorted(page[order], page)]
+        largest = order[np.unique(language[order], return_index=True)[1]][language]
+        stands_alone = (
+            (language != language[main])
+            & (total >= PASSAGE_LETTERS)
+            & (letters >= PASSAGE_LINE_LETTERS * line_counts)[largest]
+            & (score[largest] >= SURE_PASSAGE)
+            & (code != self.panel.no_language)
+            & ((code != self.panel.unknown) | (script != script[main]))
+        )
+        number = np.cumsum((stands_alone & (largest == np.arange(len(page))))[order])[np.argsort(order)]
+        return np.where(stands_alone, largest, main), np.where(stands_alone, number[largest] - number[main], 0)
+
+    def _line_sets(self, words: Words, code: np.ndarray) -> np.ndarray:
+        shared = np.flatnonzero(self._families[code] >= 0)
+        ranking = self.own.rank(words, shared, np.arange(len(shared) + 1))
+        codes = np.full((len(code), ranking.codes.shape[1] + 1), -1)
+        codes[:, 0], codes[shared] = code, sets.also_valid(code[shared], ranking, self._families)
+        return codes
+
+    def _select(
+        self, tagged: dict, verdict: Verdict, leaders: np.ndarray, code: np.ndarray, script: np.ndarray
+    ) -> pa.Table:
+        code, script = code[leaders], script[leaders]
+        tops = [
+            Opinion(voter.opinion.codes[leaders, 0], voter.opinion.probabilities[leaders, 0])
+            for voter in verdict.voters
+        ]
+        choices = np.stack([code, *(top.codes for top in tops)], axis=1)
+        labels = self.panel.labels(choices.ravel(), np.repeat(script, choices.shape[1]))
+        wanted = np.ones(choices.shape, bool)
+        if self._wanted:
+            wanted = pc.is_in(labels, pa.array(self._wanted)).to_numpy(zero_copy_only=False).reshape(choices.shape)
+        knows = np.stack([voter.knows[script[:, None], choices] for voter in verdict.voters], axis=2)
+        code, kept = select(self._settings.select, choices, wanted, knows)
+        fused = Opinion(*(values[leaders] for values in verdict.fused))
+        tagged["language"] = self.panel.labels(code, script)
+        tagged["language_score"] = probability_of(fused, code[:, None])[:, 0].clip(0, 1).astype(np.float32)
+        tagged["model_opinions"] = opinions_column(self.panel, tops, code, script)
+        table = pa.Table.from_pydict(tagged, TAGGED)
+        return table if kept.all() else table.filter(kept)
+
+    def _label_lists(self, codes: np.ndarray, scripts: np.ndarray) -> pa.ListArray:
+        line, place = np.nonzero(codes >= 0)
+        bounds = np.searchsorted(line, np.arange(len(codes) + 1)).astype(np.int32)
+        return pa.ListArray.from_arrays(bounds, self.panel.labels(codes[line, place], scripts[line]))
+
+
+def _sample(texts: pa.Array) -> pa.Array:
+    """Several models call any upper-case text their script's biggest language."""
+    texts = pc.utf8_slice_codeunits(texts, 0, SAMPLE_CHARACTERS)
+    return pc.if_else(pc.utf8_is_upper(texts), pc.utf8_lower(texts), texts)

@@ -1,0 +1,100 @@
+"""Which models are active, and which labels they know. This is light to import: no Numba and no weights."""
+
+import logging
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib import metadata
+from typing import TYPE_CHECKING
+
+from longtail.errors import UsageError
+from longtail.filters.language.catalogue import SHIPPED, Catalogue, read_catalogue
+from longtail.filters.language.codes import NO_LANGUAGE, SAME_SCRIPT, UNKNOWN, iso_code, names_of
+from longtail.settings.language import ModelSettings
+
+if TYPE_CHECKING:
+    from longtail.filters.language.fasttext_file import FastTextFile
+
+FEW_LINES = 200
+
+log = logging.getLogger(__name__)
+
+
+def active_models(settings: ModelSettings | None) -> tuple[Catalogue, list["FastTextFile"]]:
+    """Our model (the shipped one, or a user's that was made from it) and the fastText models."""
+    names = list(dict.fromkeys(settings.lid if settings else ()))
+    folders = [name for name in names if os.path.isdir(os.path.expanduser(name))]
+    if len(folders) > 1:
+        raise UsageError(f"{folders[0]} and {folders[1]} are both Longtail models: add all languages to one of them.")
+    catalogue = read_catalogue(os.path.expanduser(folders[0])) if folders else _shipped()
+    if len(names) == len(folders):
+        return catalogue, []
+    from longtail.filters.language.fasttext_file import find_model
+
+    return catalogue, [find_model(name) for name in names if name not in folders]
+
+
+@cache
+def _shipped() -> Catalogue:
+    return read_catalogue(SHIPPED)
+
+
+def version(settings: ModelSettings) -> dict[str, str]:
+    catalogue, files = active_models(settings)
+    own = {"longtail": catalogue.version, "cld2": metadata.version("pycld2")}
+    return own | {file.name: file.version for file in files}
+
+
+def resolve_languages(names: Sequence[str], settings: ModelSettings | None = None) -> tuple[str, ...]:
+    """The labels that users mean by `de`, `deu`, `DEU_latn` or `German`.
+
+    A macrolanguage gives all its members, and a language without a script gives all its scripts.
+    """
+    catalogue, files = active_models(settings)
+    ours = {column.label: column.names for column in catalogue.columns}
+    theirs = {label for file in files for label in file.labels if label not in ours and label != NO_LANGUAGE}
+    theirs = {label for label in theirs if "_" in label or not any(own.startswith(label) for own in ours)}
+    labels: list[str] = []
+    for name in names:
+        if name in ours or name in theirs:
+            labels.append(name)
+        else:
+            labels += _matches(name, ours | {label: names_of(label) for label in sorted(theirs)})
+    return tuple(dict.fromkeys(labels))
+
+
+def _matches(name: str, known: dict[str, list[str]]) -> list[str]:
+    language, script = name.strip().lower(), ""
+    if not any(language in names for names in known.values()):
+        language, _, script = language.replace("-", "_").partition("_")
+        script = script.partition("_")[0].title()
+        script = SAME_SCRIPT.get(script, script) if len(script) == 4 else ""  # pt-BR has a region
+    if language == UNKNOWN and script:
+        return [f"{UNKNOWN}_{script}"]
+    found = [label for label, names in known.items() if language in names]
+    if "_" not in "".join(found) and found:  # a fastText label without a script
+        if script:
+            return [f"{code}_{script}" for code in found]
+        raise UsageError(f"The model that knows {name} names no script for it: add one, as in {found[0]}_Latn.")
+    if matches := [label for label in found if label.endswith(f"_{script}" if script else "") and "_" in label]:
+        return matches
+    if not found and not iso_code(language):
+        raise UsageError(f"{name!r} names no language: give an ISO 639 code or an English name, as in hsb or German.")
+    known_as = f" (only {', '.join(found)})" if found else ""
+    raise UsageError(
+        f"No active model knows {name}{known_as}: try `--lid glotlid`, or teach it from a few hundred lines"
+        " with `longtail language add`."
+    )
+
+
+def note_thin_training(labels: Sequence[str], settings: ModelSettings | None = None) -> None:
+    """Tell a user who asks for a label that our model has seen little of it."""
+    lines = dict.fromkeys(labels, 0)
+    for column in active_models(settings)[0].columns:
+        if column.label in lines:
+            lines[column.label] += column.lines
+    if thin := [f"{label} ({count} lines)" for label, count in lines.items() if 0 < count < FEW_LINES]:
+        log.warning(
+            "Note: the model has seen little text in %s, so check what it finds; `longtail language add` takes more.",
+            ", ".join(thin),
+        )

@@ -1,0 +1,144 @@
+"""Lines as words of folded letters, with the noise of web text left out."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from longtail.kernels import code_points, kernel
+
+LETTER, CAPITAL, MARK, APOSTROPHE, IGNORED, SEPARATOR, NOISE = range(7)
+NO_SCRIPT, LATIN, CYRILLIC, HAN, HANGUL = range(5)  # Han includes kana
+BASE_BITS = 21  # a letter is its lower-case base, plus a code for its marks above these bits
+BASE = (1 << BASE_BITS) - 1
+LONGEST_WORD, LONGEST_HAN_WORD = 20, 4  # scripts without spaces are cut to these lengths
+FULL_WEIGHT = 2  # a capitalised word is often a name, and weighs half of this
+WORD_SEED, PRIME = np.uint64(0x243F6A8885A308D3), np.uint64(0x9E3779B97F4A7C15)
+
+
+class Words(NamedTuple):
+    letters: np.ndarray
+    bounds: np.ndarray  # word i is letters[bounds[i]:bounds[i + 1]]
+    keys: np.ndarray
+    weights: np.ndarray  # 0 for a word that is not in its line's script
+    line_bounds: np.ndarray  # line i has the words line_bounds[i]:line_bounds[i + 1]
+    line_scripts: np.ndarray  # NO_SCRIPT where a line is no language
+    line_sizes: np.ndarray  # letters in the line's script; one of Han counts as three, of Hangul as two
+
+
+@cache
+def _alphabet() -> dict[str, np.ndarray]:
+    with np.load(Path(__file__).with_name("alphabet.npz")) as tables:
+        return dict(tables)
+
+
+@cache
+def script_names() -> list[str]:
+    return _alphabet()["scripts"].tolist()
+
+
+def split_words(lines: pa.Array) -> Words:
+    return Words(*_split(*code_points(lines), _alphabet()["characters"], _alphabet()["twins"]))
+
+
+@kernel
+def _skip_noise(points: np.ndarray, start: int, end: int) -> tuple[int, bool]:
+    """Where a run of ASCII ends, and whether it is an address, a handle, an identifier or a hash."""
+    signs, before, last = 0, 0, 0
+    position = start
+    while position < end and 32 < points[position] < 127:
+        point = np.int64(points[position])
+        if 97 <= point <= 122:
+            if last == 35 or last == 95 or (last == 46 and 97 <= before <= 122):  # "#a", "_a", "a.a"
+                signs += 3
+            signs += 48 <= last <= 57
+        elif 65 <= point <= 90:
+            signs += 3 if last == 35 or last == 95 else 48 <= last <= 57 or 97 <= last <= 122
+        elif point == 64 or point == 61 or (point == 47 and last == 47):  # "@", "=", "//"
+            signs += 3
+        before, last = last, point
+        position += 1
+    return position, signs >= 3
+
+
+@kernel
+def _unmix(word: np.ndarray, twins: np.ndarray) -> int:
+    """Respell a word of both Latin and Cyrillic letters in the script of those that have no look-alike."""
+    latin_lead = 0
+    for letter in word:
+        base = letter & BASE
+        if base > 64:
+            latin_lead += (1 if base < 0x400 else -1) * (1 if base < len(twins) and twins[base] else 8)
+    for place in range(len(word)):
+        base = word[place] & BASE
+        if base < len(twins) and twins[base] and (base < 0x400) != (latin_lead > 0):
+            word[place] = word[place] - base + twins[base]
+    return LATIN if latin_lead > 0 else CYRILLIC
+
+
+@kernel
+def _split(points: np.ndarray, text_bounds: np.ndarray, characters: np.ndarray, twins: np.ndarray) -> tuple:
+    lines = len(text_bounds) - 1
+    letters, bounds = np.empty(len(points) + 1, np.uint32), np.zeros(len(points) + 1, np.int64)
+    keys, weights = np.empty(len(points), np.uint64), np.empty(len(points), np.uint8)
+    scripts = np.empty(len(points), np.uint8)
+    line_bounds, line_sizes = np.zeros(lines + 1, np.int64), np.zeros(lines, np.int64)
+    line_scripts, sizes = np.zeros(lines, np.int64), np.zeros(256, np.int64)
+    size = count = 0
+    for line in range(lines):
+        end = text_bounds[line + 1]
+        checked = skip = noise = script = 0
+        capital = mixed = has_lower = False
+        for position in range(text_bounds[line], end + 1):
+            point = points[position] if position < end else 32
+            if position >= checked and 32 < point < 127:
+                checked, is_noise = _skip_noise(points, position, end)
+                skip = checked if is_noise else 0
+            kind, letter, own = LETTER if point < 0x40000 else IGNORED, np.int64(point), HAN
+            if point < len(characters):
+                kind, letter, own = characters[point, 0], characters[point, 1], characters[point, 2]
+            kind = NOISE if position < skip else kind
+            noise += kind == NOISE
+            length = size - bounds[count]
+            if kind == MARK and length:
+                letters[size - 1] += letter
+            if kind in (MARK, IGNORED):
+                continue
+            if kind == APOSTROPHE and 0 < length < LONGEST_WORD and letters[size - 1] != letter:
+                letters[size] = letter
+                size += 1
+                continue
+            related = own == script or (own <= CYRILLIC and script <= CYRILLIC)
+            fits = length < (LONGEST_HAN_WORD if script == HAN else LONGEST_WORD)
+            if length and not (kind <= CAPITAL and related and fits):
+                size -= letters[size - 1] == 39
+                scripts[count] = _unmix(letters[bounds[count] : size], twins) if mixed else script
+                key = WORD_SEED
+                for place in range(bounds[count], size):
+                    key = (key ^ np.uint64(letters[place])) * PRIME
+                keys[count] = key
+                weights[count] = FULL_WEIGHT - (capital and count > line_bounds[line])
+                sizes[scripts[count]] += (size - bounds[count]) * (3 if script == HAN else 1 + (script == HANGUL))
+                count += 1
+                bounds[count], length = size, 0
+            if kind <= CAPITAL:
+                if not length:
+                    script, capital, mixed = own, kind == CAPITAL, False
+                mixed |= own != script
+                has_lower |= kind == LETTER
+                letters[size] = letter
+                size += 1
+        line_bounds[line + 1] = count
+        best = most = 0
+        for word in range(line_bounds[line], count):  # Latin words stray into every script, and so count less
+            votes = sizes[scripts[word]] * (2 if scripts[word] == LATIN else 5)
+            if votes > most:
+                best, most = scripts[word], votes
+        if sizes[best] > 1 and 3 * sizes[best] > noise - 100 * (sizes[best] >= 12):
+            line_scripts[line], line_sizes[line] = best, sizes[best]
+        for word in range(line_bounds[line], count):
+            sizes[scripts[word]] = 0
+            weights[word] = 0 if scripts[word] != line_scripts[line] else weights[word] if has_lower else FULL_WEIGHT
+    return letters[:size], bounds[: count + 1], keys[:count], weights[:count], line_bounds, line_scripts, line_sizes
