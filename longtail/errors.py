@@ -22,3 +22,9 @@ def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if not find_spec(module):
             raise UsageError(f"{module} is not installed: run `pip install '.[{extra}]'` in Longtail's folder.")
+
+
+def inputs_left(failures: dict[str, str]) -> WorkLeft:
+    source, cause = next(iter(failures.items()))
+    others = f" and {len(failures) - 1} more" if len(failures) > 1 else ""
+    return WorkLeft(f"Could not read {source} ({cause}){others}: run the same command again to retry only that.")

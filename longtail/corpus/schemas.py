@@ -53,3 +53,12 @@ PAIRS = pa.schema(
         ("target_url", pa.string()),
     ]
 )
+EXTRACTED = pa.schema(
+    [("id", pa.string()), *_ORIGIN, DOCUMENTS.field("date"), ("text", pa.string()), ("reason", pa.string())]
+)
+
+
+def conform(table: pa.Table, schema: pa.Schema, **columns: object) -> pa.Table:
+    """A table of `schema`, taking each column from `columns`, else from `table`, else as nulls."""
+    present = dict(zip(table.column_names, table.columns, strict=True)) | columns
+    return pa.table([present.get(field.name, pa.nulls(len(table), field.type)) for field in schema], schema=schema)

@@ -1,5 +1,6 @@
 """Whole files and Parquet tables. A path is a string: absolute on disk, or an fsspec URL."""
 
+import io
 import os
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +19,10 @@ from longtail.settings.base import Location
 
 def is_url(path: str) -> bool:
     return "://" in path
+
+
+def is_web(path: str) -> bool:
+    return path.startswith(("http://", "https://"))
 
 
 def locate(path: Location) -> str:
@@ -45,6 +50,16 @@ def find(folder: str, suffix: str = "") -> dict[str, int]:
     return {folder + name: found[name] for name in sorted(found) if name.endswith(suffix) and "/." not in name}
 
 
+def size(path: str) -> int | None:
+    """None if a web server doesn't say."""
+    if not is_web(path):
+        return filesystem(path).size(path)
+    from longtail.storage.http import Download
+
+    with Download(path) as download:
+        return download.size()
+
+
 def sizes(paths: Sequence[str]) -> list[int]:
     return filesystem(paths[0]).sizes(list(paths)) if paths else []
 
@@ -54,8 +69,17 @@ def remove(path: str) -> None:
         filesystem(path).rm(path, recursive=True)
 
 
+def open_bytes(path: str) -> BinaryIO:
+    if is_web(path):
+        from longtail.storage.http import Download
+
+        return io.BufferedReader(Download(path), 1 << 16)
+    return filesystem(path).open(path) if is_url(path) else open(path, "rb")
+
+
 def read_bytes(path: str) -> bytes:
-    return filesystem(path).cat_file(path)
+    with open_bytes(path) as file:
+        return file.read()
 
 
 def write_bytes(path: str, content: bytes) -> None:
@@ -83,7 +107,7 @@ def put(path: str) -> Iterator[BinaryIO]:
 
 @contextmanager
 def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
-    with filesystem(path).open(path) if is_url(path) else pa.OSFile(path) as file:
+    with open_bytes(path) if is_url(path) else pa.OSFile(path) as file:
         yield pq.ParquetFile(file)
 
 

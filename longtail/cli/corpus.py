@@ -1,0 +1,48 @@
+"""The commands that turn crawls into text."""
+
+from typing import Annotated, Any
+
+import typer
+
+import longtail
+from longtail.cli.options import Out, with_settings
+from longtail.settings.base import EngineSettings
+from longtail.settings.build import BuildSettings, ExtractSettings
+
+commands = typer.Typer()
+
+Sources = Annotated[
+    list[str],
+    typer.Argument(metavar="SOURCE...", help="Files, folders, globs, URLs, *.paths.gz lists or crawl ids."),
+]
+
+
+@commands.command()
+@with_settings(EngineSettings)
+def demo(out: Out = "demo-dataset", **settings: Any) -> None:
+    """Build and mine the bundled sample crawl."""
+    from longtail.cli.summaries import show_dataset, show_pairs
+
+    manifest = longtail.demo(out, **settings)
+    show_dataset(out, manifest)
+    show_pairs(out, manifest)
+
+
+@commands.command()
+@with_settings(BuildSettings)
+def build(sources: Sources, out: Out, **settings: Any) -> None:
+    """Turn crawl files into a clean dataset, or add new files to one."""
+    from longtail.cli.summaries import show_dataset
+
+    show_dataset(out, longtail.build(sources, out, **settings))
+
+
+@commands.command()
+@with_settings(ExtractSettings)
+def extract(sources: Sources, out: Out, **settings: Any) -> None:
+    """Write each page's main text, with nothing filtered."""
+    from longtail.cli.summaries import show_damage
+
+    summary = longtail.extract(sources, out, **settings)
+    print(f"Extracted {summary.pages:,} pages to {out}")
+    show_damage(summary.damaged_inputs)

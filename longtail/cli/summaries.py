@@ -1,0 +1,63 @@
+"""What a finished build prints."""
+
+from collections import Counter
+
+from longtail.corpus.manifest import Manifest
+from longtail.storage import files
+
+MOST_LINES = 20
+SAMPLE_PAIRS = 5
+
+REASONS = {
+    "blocklist": "on a blocked domain",
+    "noai": "opted out with noai",
+    "tdm_reservation": "reserved against text and data mining",
+    "damaged_record": "cut off or malformed in the file",
+    "no_text": "no main text",
+    "too_short": "too little text",
+    "symbols": "more symbols or numbers than words",
+    "repetition": "repeats itself",
+    "junk_lines": "only menus, spam and the like",
+    "no_language": "not in any language",
+    "exact_duplicate": "the same text as a kept page",
+    "near_duplicate": "nearly the same text as a kept page",
+    "repeated_lines": "only lines that its host repeats",
+}
+
+
+def show_dataset(out: str, manifest: Manifest) -> None:
+    counts = manifest.counts
+    print(f"{out} holds {counts.kept.total():,} of {counts.pages:,} pages, and {counts.passages.total():,} passages")
+    sizes = {language: f"{size:,} characters" for language, size in counts.characters.items()}
+    _show_counts("Kept", counts.kept + counts.passages, sizes)
+    _show_counts("Removed", counts.removed, REASONS)
+    _show_counts("Lines cut from kept pages", counts.cut_lines, {})
+    if counts.other_languages:
+        print(f"\n{counts.other_languages:,} pages were in other languages")
+    for name, mined in manifest.pairs.items():
+        print(f"\nMined {mined['pairs']:,} pairs for {name}", *mined["notes"], sep="\n  ")
+    show_damage(manifest.damaged_inputs)
+
+
+def show_pairs(out: str, manifest: Manifest) -> None:
+    for mined in manifest.pairs.values():
+        for name in mined["files"][:1]:
+            pairs = next(files.stream_tables([f"{files.locate(out)}/{name}"])).slice(0, SAMPLE_PAIRS)
+            for pair in pairs.to_pylist():
+                print(f"\n  {pair['score']:.2f}  {pair['source']}\n        {pair['target']}")
+
+
+def show_damage(damaged: dict[str, str]) -> None:
+    if damaged:
+        print("\nDamaged files, whose good records were read")
+    for source, damage in damaged.items():
+        print(f"  {source}: {damage}")
+
+
+def _show_counts(title: str, counts: Counter[str], notes: dict[str, str]) -> None:
+    if counts:
+        print(f"\n{title}")
+    for name, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:MOST_LINES]:
+        print(f"  {name:<16}{count:>11,}  {notes.get(name, '')}".rstrip())
+    if len(counts) > MOST_LINES:
+        print(f"  and {len(counts) - MOST_LINES} more, listed in manifest.json")

@@ -1,0 +1,72 @@
+"""What `manifest.json` says about a dataset."""
+
+from collections import Counter
+from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from longtail.corpus.schemas import FORMAT_VERSION
+
+
+class Counts(BaseModel):
+    """Where the pages went: `pages` is `kept` plus `removed` plus `other_languages`."""
+
+    pages: int = 0
+    other_records: int = 0
+    other_languages: int = 0
+    kept: Counter[str] = Field(default_factory=Counter)  # by language
+    removed: Counter[str] = Field(default_factory=Counter)  # by reason
+    passages: Counter[str] = Field(default_factory=Counter)  # rows with a parent_id, by language
+    removed_passages: Counter[str] = Field(default_factory=Counter)  # by reason
+    characters: Counter[str] = Field(default_factory=Counter)  # by language
+    cut_lines: Counter[str] = Field(default_factory=Counter)  # from kept rows, by category, or `repeated`
+
+    def __add__(self, other: Self) -> Self:
+        return self.model_construct(**{name: value + getattr(other, name) for name, value in self})
+
+
+class InputRecord(BaseModel):
+    source: str
+    size: int | None = None
+    sample: str | None = None
+    pages: int = 0
+    damage: str | None = None
+
+
+class Batch(BaseModel):
+    """The inputs that one run added, and the files that hold them."""
+
+    number: int
+    started: str
+    models: dict[str, str]
+    inputs: list[InputRecord]
+    counts: Counts = Field(default_factory=Counts)
+    files: list[str] = Field(default_factory=list)
+
+
+class PendingBatch(BaseModel):
+    """A batch that is being published. A rerun finishes it before it reads anything new."""
+
+    batch: Batch
+    paths: list[str]
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    settings: dict[str, Any]
+    batches: list[Batch] = Field(default_factory=list)
+    pending: PendingBatch | None = None
+    failed_inputs: dict[str, str] = Field(default_factory=dict)  # the cause, by source; the next run tries them again
+    pairs: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+    @property
+    def counts(self) -> Counts:
+        return sum((batch.counts for batch in self.batches), Counts())
+
+    @property
+    def damaged_inputs(self) -> dict[str, str]:
+        return {entry.source: entry.damage for batch in self.batches for entry in batch.inputs if entry.damage}
+
+    def files(self, table: str) -> list[str]:
+        """The published files of `documents`, `removed` or one language's `documents/<label>`."""
+        return [name for batch in self.batches for name in batch.files if name.startswith(f"{table}/")]

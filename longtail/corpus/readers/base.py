@@ -1,0 +1,46 @@
+"""What every reader is given, and what it reports."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+STRIPE_RECORDS = 16
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One task's share of a file: a byte range, or a stripe of a file that can only be read from its start."""
+
+    path: str
+    source: str
+    fingerprint: str | None = None
+    start: int = 0
+    stop: int | None = None
+    stripe: int = 0
+    stripes: int = 1
+
+    def holds(self, record_number: int) -> bool:
+        return record_number // STRIPE_RECORDS % self.stripes == self.stripe
+
+
+@dataclass
+class Reading:
+    other_records: int = 0
+    damage: str | None = None  # the first that was met
+    refusal: str | None = None  # why the file is no input at all
+    began: int | None = None  # the offsets between which a byte range was really read
+    ended: int | None = None
+
+    def note(self, damage: str | None) -> None:
+        self.damage = self.damage or damage
+
+    def refuse(self, refusal: str) -> None:
+        self.damage = self.refusal = refusal
+
+
+def parse_date(value: object) -> datetime | None:
+    """An ISO 8601 time in UTC, or None for anything else."""
+    try:
+        date = value if isinstance(value, datetime) else datetime.fromisoformat(str(value).strip())
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,36 @@
+"""Large files cut into pieces, so that one file can use every core."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from longtail.corpus.readers import recognise
+from longtail.corpus.readers.base import Piece, Reading
+from longtail.corpus.readers.warc import find_entry
+from longtail.storage import files
+
+PIECE_BYTES = 4 << 20
+MOST_PIECES = 64
+MOST_ARCHIVE_STRIPES = 16  # each stripe decompresses the whole file
+ENTRY_SEARCH_BYTES = 8 << 20
+
+
+def split(whole: Piece, size: int) -> list[Piece]:
+    count = min(size // PIECE_BYTES, MOST_PIECES)
+    if count < 2:
+        return [whole]
+    with files.open_bytes(whole.path) as file:
+        kind, codec = recognise(file, whole.source)
+        if kind == "warc" and find_entry(file, codec, size // 2, size // 2 + ENTRY_SEARCH_BYTES):
+            bounds: list[int | None] = [*(size * number // count for number in range(count)), None]
+            return [replace(whole, start=start or 0, stop=stop) for start, stop in pairwise(bounds)]
+    stripes = min(count, MOST_ARCHIVE_STRIPES) if kind in ("warc", "arc") else count
+    return [replace(whole, stripe=stripe, stripes=stripes) for stripe in range(stripes)]
+
+
+def fit_together(pieces: Sequence[Piece], readings: Sequence[Reading]) -> bool:
+    """Whether each range began where the one before it ended. An archive inside a page can mislead a range."""
+    if pieces[0].stop is None:
+        return True
+    entered = [reading for reading in readings if reading.began is not None]
+    return [reading.ended for reading in entered] == [*(reading.began for reading in entered[1:]), None]

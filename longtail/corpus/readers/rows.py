@@ -1,0 +1,98 @@
+"""JSONL and Parquet files with a `text` column, and perhaps `url` and `date`."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
+from longtail.corpus.pages import Page
+from longtail.corpus.readers.base import Piece, Reading, parse_date
+from longtail.corpus.readers.compression import BLOCK, Unpacked
+
+COLUMNS = ("text", "url", "date", "metadata")
+NO_TEXT = "it has no `text` column of strings; rename the column that holds the text"
+MAX_LINE_BYTES = 6 * MAX_PAGE_BYTES + BLOCK  # JSON may spell a byte as \u00XX
+
+
+def read_jsonl(content: Unpacked, piece: Piece, reading: Reading) -> Iterator[Page]:
+    lines = io.BufferedReader(content, BLOCK)
+    rows = texts = offset = 0
+    for number, line in enumerate(iter(lambda: lines.readline(MAX_LINE_BYTES), b"")):
+        start, offset = offset, offset + len(line)
+        too_large = len(rest := line) == MAX_LINE_BYTES
+        while len(rest) == MAX_LINE_BYTES and not rest.endswith(b"\n"):
+            offset += len(rest := lines.readline(MAX_LINE_BYTES))
+        if number == 0 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            reading.refuse("it is UTF-16 text; save it as UTF-8")
+            return
+        if not piece.holds(number) or not line.removeprefix(codecs.BOM_UTF8).strip():
+            continue
+        row = None if too_large else _parse_object(line)
+        rows, texts = rows + (row is not None), texts + ("text" in (row or ()))
+        if row is not None and "text" in row and isinstance(row["text"], str | None):
+            yield _to_page(row, start)
+            continue
+        if not too_large:
+            reading.note(f"line {number + 1} is not a UTF-8 JSON object with a `text` string")
+        yield Page(None, None, start, line, is_html=False, removal="too_large" if too_large else "damaged_record")
+    if rows and not texts:
+        reading.refuse(NO_TEXT)
+    reading.note(content.damage)
+
+
+def read_parquet(file: BinaryIO, piece: Piece, reading: Reading) -> Iterator[Page]:
+    try:
+        table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+    except pa.ArrowInvalid:
+        reading.note("the Parquet footer is missing or corrupt")
+        return
+    columns = [name for name in table.schema_arrow.names if name.strip().lower() in COLUMNS]
+    if "text" not in (name.strip().lower() for name in columns):
+        reading.refuse(NO_TEXT)
+        return
+    by_group = table.num_row_groups >= piece.stripes
+    first = 0
+    for group in range(table.num_row_groups):
+        number, first = first, first + table.metadata.row_group(group).num_rows
+        if by_group and group % piece.stripes != piece.stripe:
+            continue
+        try:
+            for batch in table.iter_batches(256, [group], columns):
+                wanted = [row for row in range(len(batch)) if by_group or piece.holds(number + row)]
+                for row, values in zip(wanted, batch.take(pa.array(wanted, pa.int64())).to_pylist(), strict=True):
+                    values = _lower_keys(values)
+                    if not isinstance(values["text"], str | bytes | None):
+                        reading.refuse(NO_TEXT)
+                        return
+                    yield _to_page(values, number + row)
+                number += len(batch)
+        except (pa.ArrowInvalid, UnicodeDecodeError, OSError) as error:
+            if isinstance(error, OSError) and (type(error) is not OSError or error.errno):
+                raise  # the disk or network, not the file
+            reading.note(f"row group {group} is corrupt")
+
+
+def _parse_object(line: bytes) -> dict[str, Any] | None:
+    try:
+        row = json.loads(line.decode("utf-8-sig"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return _lower_keys(row) if isinstance(row, dict) else None
+
+
+def _lower_keys(row: dict[str, Any]) -> dict[str, Any]:
+    return {name.strip().lower(): value for name, value in row.items()}
+
+
+def _to_page(row: dict[str, Any], offset: int) -> Page:
+    if isinstance(row.get("metadata"), dict):  # where datatrove and Dolma keep the URL
+        row = row["metadata"] | row
+    text, url = row["text"] or b"", row.get("url")
+    payload = text if isinstance(text, bytes) else text.encode(errors="ignore")
+    url = url.strip().encode(errors="ignore").decode() if isinstance(url, str) else None
+    return Page(url or None, parse_date(row.get("date")), offset, payload, is_html=False)

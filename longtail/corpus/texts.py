@@ -1,0 +1,72 @@
+"""From a piece of a file to batches of page text, masked."""
+
+from collections.abc import Container, Iterator
+
+import pyarrow as pa
+import xxhash
+
+from longtail.corpus.extraction import Extraction, extract_pages
+from longtail.corpus.pages import Page
+from longtail.corpus.readers import read_pages
+from longtail.corpus.readers.base import Piece, Reading
+from longtail.corpus.schemas import DOCUMENTS
+from longtail.filters.hosts import is_listed
+from longtail.filters.lines import split_lines
+from longtail.filters.privacy import mask_lines, mask_url
+
+BATCH_HTML_BYTES = 32 << 20
+BATCH_PAGES = 4096
+TEXT_WEIGHT = 8  # a byte of plain text costs later steps about as much as this many bytes of HTML
+
+TEXTS = pa.schema(
+    [
+        *(DOCUMENTS.field(name) for name in ("id", "url", "source", "offset", "date", "alternates", "licence")),
+        ("lines", pa.list_(pa.string())),
+        ("reason", pa.string()),  # for removal
+    ]
+)
+
+
+def page_batches(piece: Piece, reading: Reading) -> Iterator[list[Page]]:
+    batch, size = [], 0
+    for page in read_pages(piece, reading):
+        batch.append(page)
+        size += len(page.payload) * (1 if page.is_html else TEXT_WEIGHT)
+        if size >= BATCH_HTML_BYTES or len(batch) == BATCH_PAGES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def extract_texts(pages: list[Page], source: str, extractor: str, mask: bool, blocked: Container[str] = ()) -> pa.Table:
+    """A row of `TEXTS` for each page. One that is blocked, opted out or unreadable has a reason and no text."""
+    reasons = ["blocklist" if blocked and is_listed(page.url, blocked) else page.removal for page in pages]
+    extractions = iter(extract_pages([page for page, no in zip(pages, reasons, strict=True) if not no], extractor))
+    clean = mask_url if mask else str
+    rows, texts = [], []
+    for page, reason in zip(pages, reasons, strict=True):
+        found = Extraction("", [], None, None, reason) if reason else next(extractions)
+        reason = found.opt_out or found.failure or (None if found.text else "no_text")
+        texts.append("" if reason else found.text)
+        rows.append(
+            {
+                "id": page_id(page),
+                "url": page.url and clean(page.url),
+                "source": source,
+                "offset": page.offset,
+                "date": page.date,
+                "alternates": [] if reason else [(language, clean(url)) for language, url in found.alternates],
+                "licence": None if reason else found.licence,
+                "reason": reason,
+            }
+        )
+    lines = split_lines(pa.array(texts, pa.string()))
+    table = pa.Table.from_pylist(rows, TEXTS)
+    return table.set_column(TEXTS.get_field_index("lines"), "lines", mask_lines(lines) if mask else lines)
+
+
+def page_id(page: Page) -> str:
+    digest = xxhash.xxh3_128(f"{page.url or ''}\n{page.date.isoformat() if page.date else ''}\n".encode())
+    digest.update(page.payload)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Exact and near-duplicate pages, and lines that a host repeats."""

@@ -1,0 +1,95 @@
+"""MinHash signatures over character shingles. They are stored in datasets: changing them is a new format version."""
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+from longtail.kernels import DIGIT, character_kinds, code_points, kernel
+
+SHINGLE = 12  # letters, marks and digits; spacing, punctuation and case don't count
+HASHES = 128
+BANDS, BAND_HASHES = 21, 6
+MIN_SIMILARITY = 0.7
+KEYS = BANDS + 1  # the text's own hash is one more band, so that exact copies always meet
+
+SIGNATURE_COLUMNS = pa.schema([("text_hash", pa.int64()), ("signature", pa.binary(2 * HASHES))])
+
+
+def sign(texts: pa.Array) -> pa.Table:
+    folded = pc.utf8_lower(texts)
+    signatures = _min_hashes(*code_points(folded), character_kinds(), *_permutations())
+    column = pa.FixedSizeBinaryArray.from_buffers(pa.binary(2 * HASHES), len(texts), [None, pa.py_buffer(signatures)])
+    return pa.table([hash_strings(texts), column], schema=SIGNATURE_COLUMNS)
+
+
+def hash_strings(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    hashes = map(xxhash.xxh3_64_intdigest, texts.cast(pa.large_binary()).to_pylist())
+    return np.fromiter(hashes, np.uint64, len(texts)).view(np.int64)
+
+
+def as_matrix(signatures: pa.ChunkedArray) -> np.ndarray:
+    column = signatures.combine_chunks()
+    values = np.frombuffer(column.buffers()[1] or b"", "<u2").reshape(-1, HASHES)
+    return values[column.offset : column.offset + len(column)]
+
+
+def band_keys(pages: pa.Table) -> np.ndarray:
+    """`KEYS` keys a page. Pages that share one are candidates, and pages of two languages never do."""
+    bands = as_matrix(pages["signature"])[:, : BANDS * BAND_HASHES].reshape(-1, BANDS, BAND_HASHES)
+    keys = np.zeros((len(pages), KEYS), np.int64)
+    for position in range(BAND_HASHES):
+        keys[:, :BANDS] = scramble(keys[:, :BANDS] ^ bands[:, :, position])
+    keys[:, BANDS] = pages["text_hash"].to_numpy()
+    return scramble(keys ^ scramble(hash_strings(pages["language"])[:, None] + np.arange(KEYS)))
+
+
+def similarity(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The estimated Jaccard similarity of each pair of signatures."""
+    return np.count_nonzero(first == second, axis=-1) / HASHES
+
+
+def scramble(values: np.ndarray) -> np.ndarray:
+    """SplitMix64's one-to-one mixing of 64-bit integers."""
+    mixed = values.view(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return (mixed ^ (mixed >> np.uint64(31))).view(np.int64)
+
+
+@cache
+def _permutations() -> tuple[np.ndarray, np.ndarray]:
+    numbers = scramble(np.arange(2 * HASHES, dtype=np.int64)).astype(np.uint32)
+    return numbers[:HASHES] | np.uint32(1), numbers[HASHES:]
+
+
+@kernel
+def _min_hashes(
+    points: np.ndarray, bounds: np.ndarray, kinds: np.ndarray, factors: np.ndarray, terms: np.ndarray
+) -> np.ndarray:
+    signatures = np.empty((len(bounds) - 1, HASHES), np.uint16)
+    base, mix = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)
+    oldest_factor = np.uint64(1)
+    for _ in range(SHINGLE):
+        oldest_factor *= base
+    for text in range(len(signatures)):
+        characters = points[bounds[text] : bounds[text + 1]]
+        letters = characters[kinds[characters] <= DIGIT]
+        if len(letters) < SHINGLE:
+            letters = characters
+        shingles = np.empty(len(letters), np.uint32)
+        window = np.uint64(0)
+        for end in range(len(letters)):
+            window = window * base + np.uint64(letters[end])
+            if end >= SHINGLE:
+                window -= np.uint64(letters[end - SHINGLE]) * oldest_factor
+            shingles[end] = ((window ^ (window >> np.uint64(29))) * mix) >> np.uint64(32)
+        shingles = shingles[max(min(SHINGLE, len(letters)) - 1, 0) :]
+        for number in range(HASHES):
+            factor, term, least = factors[number], terms[number], np.uint32(0xFFFFFFFF)
+            for position in range(len(shingles)):
+                least = min(least, np.uint32(shingles[position] * factor + term))
+            signatures[text, number] = (np.uint64(least) * mix) >> np.uint64(48)
+    return signatures

@@ -1,0 +1,78 @@
+"""Rules for whole documents. They count characters, so they need no tokenizer and hold for every script."""
+
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+
+from longtail.kernels import DIGIT, MARK, PUNCTUATION, SYMBOL, character_kinds, code_points, kernel
+
+MIN_LETTER_SHARE = 0.3
+MAX_SYMBOL_SHARE = 0.5
+MAX_REPEATED_SHARE = 0.7
+REPEAT_LETTERS = 32  # a run of this many letters seldom recurs by chance in any language
+
+# About how many Latin letters say as much as one character of these scripts.
+DENSE_SCRIPTS = {
+    (0x1200, 0x13FF): 2,  # Ethiopic, Cherokee
+    (0x1400, 0x167F): 2,  # Canadian syllabics
+    (0x3040, 0x30FF): 2,  # kana
+    (0x3400, 0x9FFF): 3,  # Han
+    (0xA000, 0xA48F): 3,  # Yi
+    (0xA500, 0xA62B): 2,  # Vai
+    (0xAC00, 0xD7A3): 2,  # Hangul
+    (0x20000, 0x323AF): 3,  # rare Han
+}
+SCRIPTS_OF_SYMBOLS = ((0x2801, 0x28FF), (0x1D800, 0x1DAAF))  # Braille and SignWriting
+
+
+def judge_documents(texts: pa.Array, min_letters: int) -> np.ndarray:
+    """Each text's reason for removal: `symbols`, `too_short`, `repetition`, or None."""
+    letters, digits, symbols, repeated = _measure(*code_points(texts), character_kinds(), _letter_weights()).T
+    characters = letters + digits + symbols
+    is_soup = (letters < MIN_LETTER_SHARE * characters) | (symbols > MAX_SYMBOL_SHARE * characters)
+    reasons = np.full(len(texts), None, object)
+    reasons[repeated > MAX_REPEATED_SHARE * letters] = "repetition"
+    reasons[letters < max(min_letters, 1)] = "too_short"
+    reasons[is_soup & (characters >= min_letters)] = "symbols"
+    return reasons
+
+
+def count_letters(texts: pa.Array) -> np.ndarray:
+    """The length that `min_letters` is about: letters and marks, a syllable or ideograph counting as several."""
+    points, bounds = code_points(texts)
+    return np.diff(np.concatenate([[0], _letter_weights()[points].cumsum(dtype=np.int64)])[bounds])
+
+
+@cache
+def _letter_weights() -> np.ndarray:
+    weights = (character_kinds() <= MARK).astype(np.uint8)
+    for (first, last), weight in DENSE_SCRIPTS.items():
+        weights[first : last + 1] *= weight
+    for first, last in SCRIPTS_OF_SYMBOLS:
+        weights[first : last + 1] = 1
+    return weights
+
+
+@kernel
+def _measure(points: np.ndarray, bounds: np.ndarray, kinds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Per text: letters, digits, symbols, and letters that end a run seen earlier in the text."""
+    counts = np.zeros((len(bounds) - 1, 4), np.int64)
+    seen = np.zeros(1 << 15, np.uint64)
+    shift, mix = np.uint64(64 // REPEAT_LETTERS), np.uint64(0x9E3779B97F4A7C15)
+    for text in range(len(counts)):
+        run, letters, repeated = np.uint64(0), 0, 0
+        seen[:] = 0
+        for point in points[bounds[text] : bounds[text + 1]]:
+            kind, weight = kinds[point], weights[point]
+            if weight or kind == DIGIT:
+                run = (run << shift) + np.uint64(point) * mix  # older characters are shifted out
+                slot = (run * mix) >> np.uint64(49)
+                letters += weight
+                repeated += weight * (seen[slot] == run)
+                seen[slot] = run
+            if not weight:
+                counts[text, 1] += kind == DIGIT
+                counts[text, 2] += kind in (PUNCTUATION, SYMBOL)
+        counts[text, 0], counts[text, 3] = letters, repeated
+    return counts

@@ -1,0 +1,71 @@
+"""The main job: crawl files in, a dataset of clean documents and sentence pairs out."""
+
+from itertools import product
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from longtail.corpus.dataset import open_manifest, sole_writer, unread, write_manifest
+from longtail.corpus.manifest import Manifest
+from longtail.corpus.sources import Sources, find_inputs
+from longtail.engines import Work, open_work
+from longtail.errors import UsageError, inputs_left
+from longtail.filters.language.labels import resolve_languages
+from longtail.jobs.build.batch import add_batch, pending_inputs
+from longtail.jobs.build.scan import model_versions
+from longtail.settings.base import Location
+from longtail.settings.build import BuildSettings, RowSettings
+from longtail.settings.language import LanguageSettings
+from longtail.settings.mining import MiningSettings
+from longtail.storage import files
+
+
+def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
+    """Add the sources that the dataset in `out` has not read yet, and return its manifest.
+
+    Raises `WorkLeft` if an input could not be read. The rest is published, and a rerun retries that input.
+    """
+    chosen, out = BuildSettings.load(**settings), files.locate(out)
+    rows, pairs = _resolve(chosen)
+    models = model_versions(rows)
+    inputs = find_inputs(sources, chosen, out)
+    with sole_writer(out):
+        # The blocklist is input that may grow; each batch records its version.
+        manifest = open_manifest(out, rows.model_dump(mode="json", exclude={"blocklist"}))
+        before = manifest.model_copy(deep=True)
+        with open_work(chosen, files.locate(chosen.work or f"{out}/_work")) as work:
+            if manifest.pending:
+                add_batch(work, out, manifest, pending_inputs(manifest.pending), rows, models)
+            add_batch(work, out, manifest, unread(inputs, manifest), rows, models)
+            _mine(work, out, manifest, pairs, chosen.only(MiningSettings))
+        if manifest != before:
+            write_manifest(out, manifest)
+    if manifest.failed_inputs:
+        raise inputs_left(manifest.failed_inputs)
+    return manifest
+
+
+def _resolve(settings: BuildSettings) -> tuple[RowSettings, list[tuple[str, str]]]:
+    """The settings with languages as labels and files as full paths, and the pairs of labels to mine."""
+    models = settings.only(LanguageSettings)
+    sides = [[resolve_languages([name], models) for name in pair.split(":")] for pair in settings.mine]
+    pairs = [(source, target) for pair in sides for source, target in product(*pair) if source != target]
+    if settings.mine:
+        from longtail.jobs.mine import check_ready
+
+        check_ready(settings.only(MiningSettings))
+        if not pairs:
+            raise UsageError(f"--mine {settings.mine[0]} names one language twice: give two, such as hsb:de.")
+    languages = set(resolve_languages(settings.languages, models))
+    if languages:
+        languages.update(*pairs)
+    blocklist = settings.blocklist and files.locate(settings.blocklist)
+    resolved = {"languages": tuple(sorted(languages)), "blocklist": blocklist}
+    return settings.only(RowSettings).model_copy(update=resolved), pairs
+
+
+def _mine(work: Work, out: str, manifest: Manifest, pairs: list[tuple[str, str]], settings: MiningSettings) -> None:
+    for source, target in pairs if manifest.batches else ():
+        from longtail.jobs.mine import mine_documents
+
+        manifest.pairs[f"{source}-{target}"] = to_jsonable_python(mine_documents(work, out, source, target, settings))

@@ -1,0 +1,74 @@
+"""One batch, from its input files to published Parquet."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from longtail.corpus.dataset import write_manifest
+from longtail.corpus.manifest import Batch, InputRecord, Manifest, PendingBatch
+from longtail.corpus.sources import Input
+from longtail.engines import Work
+from longtail.engines.work import digest
+from longtail.errors import inputs_left
+from longtail.filters.quality.lines import wants_gpu
+from longtail.jobs.build.dedup import find_duplicates, find_repeated_lines
+from longtail.jobs.build.index import published_shards
+from longtail.jobs.build.publish import publish
+from longtail.jobs.build.scan import scan
+from longtail.jobs.build.screen import screen
+from longtail.jobs.build.shards import Shard, group_files
+from longtail.jobs.reading import Output, damage_of, read_inputs
+from longtail.settings.build import RowSettings, ScanSettings, ScreenSettings
+from longtail.storage import files
+
+
+def add_batch(
+    work: Work, out: str, manifest: Manifest, inputs: Sequence[Input], settings: RowSettings, models: dict[str, str]
+) -> None:
+    """Publish the inputs that can be read, and note the others in the manifest."""
+    scanning, screening = settings.only(ScanSettings), settings.only(ScreenSettings)
+    outputs, failures = read_inputs(work, "scan", scan, inputs, scanning, models, gpu=wants_gpu(scanning))
+    if failures and manifest.pending:
+        raise inputs_left(failures)
+    manifest.failed_inputs = failures
+    if not outputs:
+        return
+    pending = manifest.pending = manifest.pending or _announce(manifest, outputs, models)
+    write_manifest(out, manifest)
+
+    # What follows serves this batch alone, so it is cleared away when the batch is published.
+    work = replace(work, folder=f"{work.folder}/batch-{digest(out, pending.batch.number, pending.batch.started)}")
+    scanned = [output for group in outputs.values() for output in group]
+    filled = [output for output in scanned if output.rows]
+    scans = dict(zip(work.map("screen", screen, [output.path for output in filled], screening), filled, strict=True))
+    groups = group_files({path: output.rows for path, output in scans.items()})
+    shards = [Shard(number, paths) for number, paths in enumerate(groups)]
+    verdicts = find_duplicates(work, shards, published_shards(work, out, manifest, len(shards)))
+    find_repeated_lines(work, shards, verdicts)
+    names, outcomes = publish(work, out, pending.batch.number, scans, shards, verdicts, screening)
+
+    counts = sum((output.counts for output in scanned), outcomes)
+    manifest.batches.append(pending.batch.model_copy(update={"files": names, "counts": counts}))
+    manifest.pending = None
+    write_manifest(out, manifest)
+    files.remove(work.folder)
+
+
+def pending_inputs(pending: PendingBatch) -> list[Input]:
+    records = zip(pending.paths, pending.batch.inputs, strict=True)
+    return [Input(path, record.source, record.size, record.sample) for path, record in records]
+
+
+def _announce(manifest: Manifest, outputs: dict[Input, list[Output]], models: dict[str, str]) -> PendingBatch:
+    records = [
+        InputRecord(
+            source=entry.source,
+            size=entry.size,
+            sample=entry.sample,
+            pages=sum(output.counts.pages for output in group),
+            damage=damage_of(group),
+        )
+        for entry, group in outputs.items()
+    ]
+    batch = Batch(number=len(manifest.batches), started=datetime.now(UTC).isoformat(), models=models, inputs=records)
+    return PendingBatch(batch=batch, paths=[entry.path for entry in outputs])

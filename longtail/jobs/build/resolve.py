@@ -1,0 +1,141 @@
+"""Applies every decision to the scanned text, and addresses each row to the file that will hold it."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.corpus.manifest import Counts
+from longtail.corpus.schemas import DOCUMENTS, REMOVED, conform
+from longtail.filters.dedup.groups import address_of, row_of
+from longtail.filters.dedup.repeats import is_surplus
+from longtail.filters.dedup.signatures import SIGNATURE_COLUMNS, hash_strings
+from longtail.filters.language.shares import language_shares
+from longtail.filters.lines import join_lines, keep_lines, owners
+from longtail.filters.quality.documents import count_letters
+from longtail.jobs.build.screen import good_lines
+from longtail.jobs.build.shards import Inbox, receive
+from longtail.settings.build import ScreenSettings
+from longtail.storage import files
+
+PARTITION = pa.field("partition", pa.int64())
+KEPT = pa.schema([*DOCUMENTS, *SIGNATURE_COLUMNS, PARTITION])
+LEFT_OUT = REMOVED.append(PARTITION)
+PER_LINE = ("lines", "line_languages", "line_quality", "line_categories")
+CLEAN = 0.5
+
+
+@dataclass(frozen=True)
+class Part:
+    """A scanned file, its place in its shard, and that shard's verdicts."""
+
+    scanned: str
+    screened: str
+    shard: int
+    first_row: int
+    duplicates: Inbox
+    tallies: Inbox
+    repeats: Inbox
+
+
+@dataclass(frozen=True)
+class Layout:
+    documents: dict[str, tuple[int, int]]  # each language's first partition, and how many it spreads over
+    removed: int
+
+
+@dataclass
+class Resolved:
+    kept: str
+    removed: str
+    counts: Counts
+
+
+def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> Resolved:
+    result = Resolved(f"{out}-kept.parquet", f"{out}-removed.parquet", Counts())
+    decided, repeats = _with_verdicts(part), receive(part.repeats)
+    with files.parquet_writer(result.kept, KEPT) as kept, files.parquet_writer(result.removed, LEFT_OUT) as removed:
+        for rows in files.stream_tables([part.scanned]):
+            verdicts, decided = decided.slice(0, len(rows)), decided.slice(len(rows))
+            rows = rows.drop_columns("reason")
+            for name in verdicts.column_names:
+                rows = rows.append_column(name, verdicts[name])
+            stays = rows["reason"].is_null().to_numpy()
+            documents, emptied = _cut_lines(rows.filter(stays), repeats, settings, result.counts)
+            kept.write_table(_documents(documents, layout, result.counts))
+            removed.write_table(_removals(pa.concat_tables([rows.filter(~stays), emptied]), layout, result.counts))
+    return result
+
+
+def _with_verdicts(part: Part) -> pa.Table:
+    table = files.read_table([part.screened], ["reason", "line_keys", *SIGNATURE_COLUMNS.names])
+    rows = part.first_row + np.arange(len(table))
+    reasons, originals, sizes = table["reason"], pa.nulls(len(table), pa.string()), np.ones(len(table), np.int64)
+    if duplicates := receive(part.duplicates):
+        found = duplicates.take(pc.index_in(rows, pa.array(row_of(duplicates["address"].to_numpy()))))
+        reasons = pc.coalesce(reasons, pc.if_else(found["is_exact"], "exact_duplicate", "near_duplicate"))
+        originals = found["duplicate_of"]
+    if tallies := receive(part.tallies):
+        totals = np.bincount(row_of(tallies["leader"].to_numpy()), tallies["duplicates"].to_numpy(), rows[-1] + 1)
+        sizes += totals[rows].astype(np.int64)
+    added = {
+        "reason": reasons,
+        "duplicate_of": originals,
+        "cluster_size": sizes,
+        "address": address_of(part.shard, rows),
+    }
+    return pa.table({name: table[name] for name in table.column_names} | added)
+
+
+def _cut_lines(
+    rows: pa.Table, repeats: pa.Table | None, settings: ScreenSettings, counts: Counts
+) -> tuple[pa.Table, pa.Table]:
+    """The rows with their good lines only, and the rows that this leaves too short."""
+    keep = good_lines(rows, settings)
+    documents = owners(rows["lines"].combine_chunks())
+    is_clean = rows["line_quality"].combine_chunks().flatten().to_numpy() >= CLEAN
+    keys = rows["line_keys"].combine_chunks().flatten().to_numpy()
+    surplus = np.zeros(len(keep), bool)
+    surplus[keep] = is_surplus(keys, rows["address"].to_numpy()[documents[keep]], is_clean[keep], repeats)
+    categories = pc.if_else(surplus, "repeated", rows["line_categories"].combine_chunks().flatten())
+    keep &= ~surplus
+    for name in PER_LINE:
+        rows = rows.set_column(rows.column_names.index(name), name, keep_lines(rows[name].combine_chunks(), keep))
+    shortened = np.unique(documents[surplus])
+    is_short = np.zeros(len(rows), bool)
+    letters = count_letters(join_lines(rows["lines"].take(shortened).combine_chunks()))
+    is_short[shortened] = letters < max(settings.min_letters, 1)
+    counts.cut_lines += _tally(categories.filter(~keep & ~is_short[documents]))
+    emptied = rows.filter(is_short)
+    emptied = emptied.set_column(rows.column_names.index("reason"), "reason", pa.repeat("repeated_lines", len(emptied)))
+    return rows.filter(~is_short), emptied
+
+
+def _documents(rows: pa.Table, layout: Layout, counts: Counts) -> pa.Table:
+    if not len(rows):
+        return KEPT.empty_table()
+    lines, languages = rows["lines"].combine_chunks(), rows["language"].to_pylist()
+    texts, is_page = join_lines(lines), rows["parent_id"].is_null()
+    counts.kept += _tally(rows["language"].filter(is_page))
+    counts.passages += _tally(rows["language"].filter(pc.invert(is_page)))
+    for language, length in zip(languages, pc.utf8_length(texts).to_pylist(), strict=True):
+        counts.characters[language] += length
+    firsts, spreads = np.array([layout.documents[language] for language in languages]).T
+    shares = language_shares(lines, rows["line_languages"].combine_chunks())
+    return conform(
+        rows, KEPT, text=texts, language_shares=shares, partition=firsts + hash_strings(rows["id"]) % spreads
+    )
+
+
+def _removals(rows: pa.Table, layout: Layout, counts: Counts) -> pa.Table:
+    """Only pages are listed, so that each page has one outcome. Passages are counted."""
+    pages = rows.filter(rows["parent_id"].is_null())
+    counts.removed += _tally(pages["reason"])
+    counts.removed_passages += _tally(rows["reason"].filter(rows["parent_id"].is_valid()))
+    return conform(pages, LEFT_OUT, partition=hash_strings(pages["id"]) % layout.removed)
+
+
+def _tally(values: pa.Array | pa.ChunkedArray) -> Counter[str]:
+    return Counter({entry["values"]: entry["counts"] for entry in pc.value_counts(values).to_pylist()})

@@ -1,0 +1,72 @@
+"""The one pass over the HTML: read, extract, mask, identify and score. It tags, and leaves decisions for later."""
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+from longtail.corpus import extraction
+from longtail.corpus.blocklist import read_domains
+from longtail.corpus.readers.base import Piece
+from longtail.corpus.schemas import DOCUMENTS, LANGUAGE_COLUMNS, conform
+from longtail.corpus.texts import TEXTS, extract_texts, page_batches
+from longtail.engines.work import digest
+from longtail.filters.language import labels, load_identifier
+from longtail.filters.quality import lines as line_quality
+from longtail.jobs.reading import Output
+from longtail.settings.build import ScanSettings
+from longtail.settings.language import LanguageSettings
+from longtail.settings.quality import LineScoreSettings
+from longtail.storage import files
+
+SCANNED = pa.schema(
+    [*TEXTS, *(field for field in DOCUMENTS if field.name not in (*TEXTS.names, "text", "cluster_size"))]
+)
+
+
+def model_versions(settings: ScanSettings) -> dict[str, str]:
+    """All that a scan depends on besides its input and settings."""
+    versions = labels.version(settings.only(LanguageSettings)) | {
+        "extractor": extraction.version(settings.extractor),
+        "line_quality": line_quality.version(settings.only(LineScoreSettings)),
+    }
+    if settings.blocklist:
+        versions["blocklist"] = digest(sorted(read_domains.__wrapped__(settings.blocklist)))
+    return versions
+
+
+def scan(piece: Piece, settings: ScanSettings, versions: dict[str, str], out: str) -> Output:
+    output = Output(f"{out}.parquet")
+    blocked = read_domains(settings.blocklist, versions["blocklist"]) if settings.blocklist else ()
+    with files.parquet_writer(output.path, SCANNED) as writer:
+        for pages in page_batches(piece, output.reading):
+            texts = extract_texts(pages, piece.source, settings.extractor, settings.mask, blocked)
+            has_text = texts["reason"].is_null().to_numpy()
+            rows = [conform(texts.filter(~has_text), SCANNED)]
+            if has_text.any():
+                rows.append(_tag(texts.filter(has_text), settings))
+            table = pa.concat_tables(rows).sort_by("offset")
+            writer.write_table(table)
+            output.rows += len(table)
+            output.counts.pages += len(pages)
+            output.counts.other_languages += len(pages) - table["parent_id"].null_count
+    output.counts.other_records = output.reading.other_records
+    return output
+
+
+def _tag(texts: pa.Table, settings: ScanSettings) -> pa.Table:
+    """A row for each page in a wanted language, and for each long passage in one."""
+    tags = load_identifier(settings.only(LanguageSettings)).tag_documents(texts["lines"].combine_chunks())
+    if not len(tags):
+        return SCANNED.empty_table()
+    pages, lines = texts.take(tags["page"]), tags["lines"].combine_chunks()
+    scores = line_quality.score_lines(lines, settings.only(LineScoreSettings))
+    passages, page_ids = tags["passage"].to_numpy(), pages["id"].to_pylist()
+    ids = [
+        xxhash.xxh3_128_hexdigest(f"{id} {n}".encode()) if n else id for id, n in zip(page_ids, passages, strict=True)
+    ]
+    added = {"id": pa.array(ids), "parent_id": pa.array(page_ids, mask=np.equal(passages, 0)), "lines": lines}
+    return conform(pages, SCANNED, **added, **_columns(tags.select(LANGUAGE_COLUMNS.names)), **_columns(scores))
+
+
+def _columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
+    return dict(zip(table.column_names, table.columns, strict=True))

@@ -1,0 +1,72 @@
+"""Main text only, with nothing filtered."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from longtail.corpus import extraction
+from longtail.corpus.dataset import sole_writer
+from longtail.corpus.readers.base import Piece
+from longtail.corpus.schemas import EXTRACTED
+from longtail.corpus.sources import Sources, find_inputs
+from longtail.engines import open_work
+from longtail.engines.shuffle import bundles
+from longtail.errors import inputs_left
+from longtail.filters.lines import join_lines
+from longtail.jobs.reading import Output, damage_of, read_inputs
+from longtail.settings.base import Location
+from longtail.settings.build import ExtractSettings
+from longtail.storage import files
+
+PART = "extracted-"
+
+
+@dataclass
+class ExtractSummary:
+    pages: int
+    files: list[str]
+    damaged_inputs: dict[str, str]
+
+
+def extract(sources: Sources, out: Location, **settings: Any) -> ExtractSummary:
+    """Write each page's main text to `out/*.parquet`, in place of an earlier extraction there."""
+    chosen, out = ExtractSettings.load(**settings), files.locate(out)
+    version = extraction.version(chosen.extractor)
+    inputs = find_inputs(sources, chosen, out)
+    with sole_writer(out), open_work(chosen, f"{out}/_work") as work:
+        outputs, failures = read_inputs(
+            work, "extract", _extract, inputs, chosen.extractor, chosen.mask, version=version
+        )
+        pieces = [output for group in outputs.values() for output in group]
+        files.remove(f"{work.folder}/gather")
+        parts = work.map("gather", _gather, list(enumerate(bundles([piece.path for piece in pieces]))), out)
+        for stale in set(files.find(out, ".parquet")) - set(parts):
+            if parts and stale.startswith(f"{out}/{PART}"):
+                files.remove(stale)
+        if failures:
+            raise inputs_left(failures)
+        for step in ("extract", "gather"):
+            files.remove(f"{work.folder}/{step}")
+    damaged = {entry.source: damage for entry, group in outputs.items() if (damage := damage_of(group))}
+    return ExtractSummary(sum(piece.rows for piece in pieces), parts, damaged)
+
+
+def _extract(piece: Piece, extractor: str, mask: bool, out: str) -> Output:
+    from longtail.corpus.texts import extract_texts, page_batches
+
+    output = Output(f"{out}.parquet")
+    with files.parquet_writer(output.path, EXTRACTED) as writer:
+        for pages in page_batches(piece, output.reading):
+            texts = extract_texts(pages, piece.source, extractor, mask)
+            text = join_lines(texts["lines"])
+            writer.write_table(texts.append_column("text", text).select(EXTRACTED.names))
+            output.rows += len(pages)
+    return output
+
+
+def _gather(bundle: tuple[int, list[str]], folder: str, out: str) -> str:
+    number, paths = bundle
+    path = f"{folder}/{PART}{number:05d}.parquet"
+    with files.parquet_writer(path, EXTRACTED) as writer:
+        for table in files.stream_tables(paths):
+            writer.write_table(table)
+    return path
