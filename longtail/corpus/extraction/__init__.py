@@ -15,14 +15,14 @@ from longtail.corpus.extraction import blocks, declarations
 from longtail.corpus.extraction.charsets import to_utf8
 from longtail.corpus.extraction.features import describe
 from longtail.corpus.extraction.isolation import isolated_map
-from longtail.corpus.extraction.limits import MAX_DEPTH, MAX_PAGE_BYTES
+from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
 from longtail.corpus.extraction.lines import clean_lines
 from longtail.corpus.extraction.model import MODEL_PATH, load_model
-from longtail.corpus.extraction.parsing import is_too_deep, parse
+from longtail.corpus.extraction.parsing import TooDeep, parse
 from longtail.corpus.pages import Page
 from longtail.errors import require_extra
 
-MainText = Callable[[LexborHTMLParser], str]
+MainText = Callable[[bytes, LexborHTMLParser], str]
 
 
 @dataclass(slots=True)
@@ -61,30 +61,30 @@ def _from_html(main_text: MainText, page: Page) -> Extraction:
     if len(page.payload) > MAX_PAGE_BYTES:
         return Extraction(failure="too_large")
     html = to_utf8(page.payload, page.charset)
-    if is_too_deep(html):
-        return Extraction(failure="too_deep")
     try:
         tree = parse(html)
+    except TooDeep:
+        return Extraction(failure="too_deep")
     except SelectolaxError:  # any bytes are HTML, so only an allocation can have failed
         raise MemoryError from None
     meta = declarations.meta_tags(tree)
     return Extraction(
         alternates=declarations.alternates(tree, page.url),
-        licence=declarations.licence(tree, meta),
+        licence=declarations.licence(html, meta),
         opt_out=declarations.opt_out(meta),
-        text=clean_lines(main_text(tree)),  # last, since it strips the tree
+        text=clean_lines(main_text(html, tree)),  # last, since it strips the tree
     )
 
 
-def _by_model(tree: LexborHTMLParser) -> str:
+def _by_model(html: bytes, tree: LexborHTMLParser) -> str:
     described = describe(tree)
     return blocks.join(described.page, load_model().choose(described)) if described else ""
 
 
-def _by_trafilatura(tree: LexborHTMLParser) -> str:
+def _by_trafilatura(html: bytes, tree: LexborHTMLParser) -> str:
     import trafilatura
 
-    return trafilatura.extract(tree.raw_html.decode(), include_comments=False) or ""
+    return trafilatura.extract(html.decode(), include_comments=False) or ""
 
 
 @cache
@@ -92,5 +92,5 @@ def _load(extractor: str) -> MainText:
     """Extract a page here, so that each child inherits the modules, kernels and model, and a broken install raises."""
     version(extractor)
     main_text = _by_trafilatura if extractor == "trafilatura" else _by_model
-    _from_html(main_text, Page(None, None, 0, "<p>Witaj, swěto!".encode() + b"</i>" * MAX_DEPTH, is_html=True))
+    _from_html(main_text, Page(None, None, 0, "<p>Witaj, luby swěto!".encode("cp1250"), is_html=True))
     return main_text

@@ -1,7 +1,7 @@
 """Cut a parsed page into blocks: the runs of text that a browser would show on lines of their own.
 
-Walking the tree from Python costs more than parsing it. So lexbor writes it out again, as balanced tags with
-quoted attributes and four entities, and a kernel reads that.
+Walking the tree from Python costs more than parsing it. So lexbor writes it out again, as balanced tags and
+text with four entities, and a kernel reads that.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from longtail.corpus.extraction.markup import (
     BLOCK,
     BOLD,
     CELL,
-    HIDDEN,
+    DIGEST_LETTERS,
+    HAS_HREF,
     IMAGE,
     ITALIC,
     LINE_BREAK,
@@ -23,7 +24,6 @@ from longtail.corpus.extraction.markup import (
     SPACED,
     UNREAD,
     VOID,
-    name_key,
 )
 from longtail.kernels import kernel
 
@@ -38,9 +38,8 @@ TEXT_BLOCK = np.dtype(
     [(name, np.int32) for name in ("start", "end", "holder", "linked", "links", "bold", "italic", "images", "breaks")]
 )
 
-_CLASS, _HREF, _HIDDEN, _STYLE = map(name_key, ("class", "href", "hidden", "style"))
-_NAMING = tuple(map(name_key, ("class", "id", "role", "itemprop", "style")))
-_LT, _GT, _SLASH, _SPACE, _QUOTE, _EQUALS, _AMPERSAND, _SEMICOLON, _DASH, _BANG, _QUESTION = b'<>/ "=&;-!?'
+_LT, _GT, _SLASH, _SPACE, _AMPERSAND, _SEMICOLON = b"<>/ &;"
+_DIGEST_START = len(' k="')
 _ENTITY_INITIALS, _ENTITY_BYTES = tuple(b"algn"), tuple(b"&<> ")
 
 
@@ -51,25 +50,25 @@ class Blocks(NamedTuple):
 
 
 def cut(tree: LexborHTMLParser) -> Blocks:
-    """The blocks of the page's body. This strips the tree."""
-    tree.strip_tags(["script", "style", "svg", "iframe", "noembed", "noframes"])
-    tree.unwrap_tags(["xmp", "plaintext"])  # their text would be written without escapes
+    """The blocks of a tree from `parse`. This strips the tree."""
+    tree.strip_tags(["base", "link", "meta"])  # only they have attributes of their own
     body = tree.body.html if tree.body else None
     html = np.frombuffer((body or "").encode(), np.uint8)
     room = np.count_nonzero(html == _LT) + 2
     page = Blocks(np.empty(len(html), np.uint8), np.zeros(room, TEXT_BLOCK), np.zeros(room, ELEMENT))
-    size, blocks, elements = _scan(html, *page, *markup.tables())
+    tables = markup.tables()
+    size, blocks, elements = _scan(html, *page, tables.tags, tables.layouts, tables.tag_hints)
     return Blocks(page.text[:size], page.blocks[:blocks], page.elements[:elements])
 
 
 def join(page: Blocks, kept: np.ndarray) -> str:
     """The kept blocks, a line each. Cells of one row share a line, unless they hold several blocks."""
-    boxes = page.elements[page.elements["box"][page.blocks["holder"][kept]]]
-    rows = np.where((boxes["layout"] & CELL > 0) & (boxes["last"] - boxes["first"] == 1), boxes["parent"], -1)
+    elements, blocks = page.elements, page.blocks
+    boxes = elements["box"][blocks["holder"][kept]]
+    is_lone_cell = (elements["layout"][boxes] & CELL > 0) & (elements["last"][boxes] - elements["first"][boxes] == 1)
+    rows = np.where(is_lone_cell, elements["parent"][boxes], -1).tolist()
     text, parts, previous = page.text.tobytes(), [], -1
-    for start, end, row in zip(
-        *(c.tolist() for c in (page.blocks["start"][kept], page.blocks["end"][kept], rows)), strict=True
-    ):
+    for start, end, row in zip(blocks["start"][kept].tolist(), blocks["end"][kept].tolist(), rows, strict=True):
         parts += [b" | " if row == previous >= 0 else b"\n", text[start:end]]
         previous = row
     return b"".join(parts).decode(errors="replace")
@@ -84,8 +83,6 @@ def _scan(
     tags: np.ndarray,
     layouts: np.ndarray,
     tag_hints: np.ndarray,
-    steps: np.ndarray,
-    state_hints: np.ndarray,
 ) -> tuple[int, int, int]:
     """Fill `text`, `blocks` and `elements`, and return how much of each is used. Element 0 is the document."""
     at, size, count, used, current = 0, 0, 0, 1, 0
@@ -105,17 +102,13 @@ def _scan(
                 block.italic += size - before if element.style & ITALIC else 0
                 element.first, element.last = element.first if element.last else count, count + 1
             continue
-        if html[at + 1] == _BANG or html[at + 1] == _QUESTION:
-            at = _skip_comment(html, at)
-            continue
         closing = html[at + 1] == _SLASH
-        at, tag = _read_name(html, at + 1 + closing, _SPACE)
-        at, hints, classes, has_href = _read_attributes(html, at, steps, state_hints)
-        layout = 0
+        at, tag, digest = _read_tag(html, at + 1 + closing)
+        layout, hints, classes = 0, digest & HAS_HREF - 1, digest >> 32
         if not closing:
-            known = min(np.searchsorted(tags, tag), len(tags) - 1)
-            if tags[known] == tag:
-                layout, hints = layouts[known] & ~(0 if has_href else ANCHOR), hints | tag_hints[known]
+            slot = tag % len(tags)
+            if tags[slot] == tag:
+                layout, hints = layouts[slot] & ~(0 if digest & HAS_HREF else ANCHOR), hints | tag_hints[slot]
             if not layout & VOID:
                 child = elements[used]
                 child.tag, child.path = tag, (element.path * 31 + tag) * 31 + classes
@@ -177,45 +170,15 @@ def _copy_text(
 
 
 @kernel
-def _skip_comment(html: np.ndarray, at: int) -> int:
-    is_comment = html[at + 1] == _BANG
-    at += 6 if is_comment else 2
-    while at < len(html) and (html[at] != _GT or (is_comment and (html[at - 1] != _DASH or html[at - 2] != _DASH))):
-        at += 1
-    return at + 1
-
-
-@kernel
-def _read_name(html: np.ndarray, at: int, stop: int) -> tuple[int, int]:
-    key = 0
-    while at < len(html) and html[at] != stop and html[at] != _SPACE and html[at] != _GT:
-        key, at = (key * 131 + html[at]) & 0xFFFFFFFFFFFF, at + 1
-    return at, key
-
-
-@kernel
-def _read_attributes(
-    html: np.ndarray, at: int, steps: np.ndarray, state_hints: np.ndarray
-) -> tuple[int, int, int, bool]:
-    """The position after the tag, its hints, a hash of its classes without their digits, and whether it has an href."""
-    hints, classes, has_href = 0, 0, False
+def _read_tag(html: np.ndarray, at: int) -> tuple[int, int, int]:
+    """The position after the tag whose name starts at `at`, that name's key, and the digest that `parse` left."""
+    tag, digest = 0, 0
+    while at < len(html) and html[at] != _SPACE and html[at] != _GT:
+        tag, at = (tag * 131 + (html[at] | 32)) & 0xFFFFFFFFFFFF, at + 1
+    if at + _DIGEST_START + DIGEST_LETTERS < len(html) and html[at] == _SPACE:
+        for letter in range(DIGEST_LETTERS):
+            digest |= (html[at + _DIGEST_START + letter] - 97 & 15) << 4 * letter
+        at += _DIGEST_START + DIGEST_LETTERS
     while at < len(html) and html[at] != _GT:
-        at, name = _read_name(html, at + 1, _EQUALS)
-        has_href |= name == _HREF
-        hints |= HIDDEN if name == _HIDDEN else 0
-        if at + 1 >= len(html) or html[at] != _EQUALS or html[at + 1] != _QUOTE:
-            continue
-        start = at = at + 2
-        while at < len(html) - 1 and html[at] != _QUOTE:
-            at += 1
         at += 1
-        if name in _NAMING:
-            state, found = steps[0, _QUOTE], 0
-            for place in range(start, min(at, len(html))):
-                byte = html[place]
-                state = steps[state, byte]
-                found |= state_hints[state]
-                if name == _CLASS and byte > 64:
-                    classes = classes * 31 + byte
-            hints |= found & HIDDEN if name == _STYLE else found
-    return at + 1, hints, classes, has_href
+    return at + 1, tag, digest

@@ -49,11 +49,11 @@ def alternates(tree: LexborHTMLParser, url: str | None) -> list[tuple[str, str]]
     return [(language, target) for language, target in dict.fromkeys(found) if language and target]
 
 
-def licence(tree: LexborHTMLParser, meta: list[tuple[str, str]]) -> str | None:
+def licence(html: bytes, meta: list[tuple[str, str]]) -> str | None:
     """The page's own Creative Commons licence, such as CC-BY-SA-4.0. Where it names several, none is certain."""
     claims = [content for name, content in meta if name in _RIGHTS]
-    if b"creativecommons.org" in tree.raw_html:
-        links = tree.css("[href*='creativecommons.org']")
+    if b"creativecommons.org" in html:  # few pages, and only these need a tree with all attributes
+        links = LexborHTMLParser(html).css("[href*='creativecommons.org']")
         claims += [link.attributes["href"] or "" for link in links if _covers_page(link)]
     names = {_licence_name(*match.groups()) for claim in claims if (match := _CREATIVE_COMMONS.search(claim))}
     return names.pop() if len(names) == 1 else None

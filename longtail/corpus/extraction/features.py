@@ -32,6 +32,7 @@ _HINTS = len(HINTS)
 _LEVELS = 4  # how many ever larger containers describe a block
 _TEXT, _PLACE, CONTEXT = 19, 11 + 2 * _LEVELS, 22 + 2 * _LEVELS
 _LENGTH, _LINKED, _PROSE, _LIKE_TITLE = 0, 1, 2, 3
+FROM_HEADLINE, HEADLINE_MERIT = _TEXT + 2, _TEXT + 3
 _FIXED = _TEXT + _PLACE + _HINTS
 FEATURES = _FIXED + 3 * CONTEXT
 _LONG = 80  # letters in a block that is more than a label

@@ -10,6 +10,10 @@ _BLANK = re.compile(r"[\s\u200b-\u200f\u2060]*")
 
 def clean_lines(text: str) -> str:
     """NFC lines joined by newlines, without empty lines, trailing spaces or control characters."""
-    text = _UNPRINTED.sub("", text).replace("\t", " ").replace("\xa0", " ")
-    lines = (line.rstrip() for line in text.splitlines() if not _BLANK.fullmatch(line))
-    return "\n".join(unicodedata.normalize("NFC", line) for line in lines)
+    lines = ((line if line.isprintable() else _printed(line)).rstrip() for line in text.splitlines())
+    return "\n".join([unicodedata.normalize("NFC", line) for line in lines if line])
+
+
+def _printed(line: str) -> str:
+    line = _UNPRINTED.sub("", line).replace("\t", " ").replace("\xa0", " ")
+    return "" if _BLANK.fullmatch(line) else line

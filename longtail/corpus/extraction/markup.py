@@ -1,19 +1,20 @@
 """What tags and class names mean for the layout and the role of text, as tables for the kernels."""
 
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-# How an element is laid out.
-BLOCK, VOID, UNREAD, SPACED, PREFORMATTED, LINE_BREAK, CELL, ANCHOR, BOLD, ITALIC, IMAGE = (1 << n for n in range(11))
+# How an element is laid out, and how it is parsed.
+BLOCK, UNREAD, SPACED, PREFORMATTED, LINE_BREAK, CELL, ANCHOR, BOLD, ITALIC, IMAGE = (1 << n for n in range(10))
+VOID, RAW, DROPPED, DECLARING, SWALLOWING, FLAT, ITEM, LIST = (1 << n for n in range(10, 18))
 _LAYOUTS = {
     BLOCK: "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption "
     "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav noscript ol p pre search "
     "section summary table tbody td tfoot th thead tr ul",
-    VOID: "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr",
-    UNREAD: "annotation datalist rp rt select template textarea title",
-    SPACED: "button img input label select textarea",
+    UNREAD: "annotation datalist rp rt select svg template title",
+    SPACED: "button img input label select",
     PREFORMATTED: "listing pre",
     LINE_BREAK: "br",
     CELL: "td th",
@@ -21,6 +22,14 @@ _LAYOUTS = {
     BOLD: "b strong",
     ITALIC: "cite em i",
     IMAGE: "img",
+    VOID: "area base basefont bgsound br col embed frame hr image img input keygen link meta param source track wbr",
+    RAW: "iframe noembed script style textarea",  # their content is not markup, and not text to keep
+    DROPPED: "circle ellipse frameset g noframes path plaintext polygon polyline rect use xmp",  # the tags alone
+    DECLARING: "base link meta",
+    SWALLOWING: "audio noscript object select template title video",  # XHTML's <title/> would hold the whole page
+    FLAT: "a body button caption colgroup form h1 h2 h3 h4 h5 h6 head html nobr optgroup option rp rt tbody",
+    ITEM: "dd dt li p td th tr",  # each ends the last one of its list
+    LIST: "dl ol table ul",
 }
 
 # The roles that an element hints at: by its tag, and by parts of its class, id, role, itemprop or style.
@@ -56,13 +65,15 @@ HINTS = {
     "product": ("", "product price faq accordion"),
 }
 TITLE, HEADING, HIDDEN = (1 << list(HINTS).index(name) for name in ("title", "heading", "hidden"))
+HAS_HREF = 1 << 30
+DIGEST_LETTERS = 12  # an element's hints and classes pass through the parser as one attribute, four bits a letter
 
 
 class Tables(NamedTuple):
-    tags: np.ndarray  # sorted keys of tag names
+    tags: np.ndarray  # a tag's key, at that key modulo the table's size
     layouts: np.ndarray
     tag_hints: np.ndarray
-    steps: np.ndarray  # an Aho-Corasick automaton over attribute values: state, byte -> state
+    steps: np.ndarray  # an Aho-Corasick automaton over attribute values: state, a letter's low five bits -> state
     state_hints: np.ndarray
 
 
@@ -70,7 +81,7 @@ def name_key(name: str) -> int:
     """A tag's or attribute's name as the kernels hash it."""
     key = 0
     for byte in name.encode():
-        key = (key * 131 + byte) & 0xFFFFFFFFFFFF
+        key = (key * 131 + (byte | 32)) & 0xFFFFFFFFFFFF
     return key
 
 
@@ -78,9 +89,12 @@ def name_key(name: str) -> int:
 def tables() -> Tables:
     layouts = _flags(_LAYOUTS)
     hints = _flags({1 << bit: tags for bit, (tags, _) in enumerate(HINTS.values())})
-    tags = sorted(layouts | hints, key=name_key)
+    keys = {tag: name_key(tag) for tag in layouts | hints}
+    size = next(size for size in count(512) if len({key % size for key in keys.values()}) == len(keys))
+    slots = {key % size: tag for tag, key in keys.items()}
+    tags = [slots.get(slot, "") for slot in range(size)]
     return Tables(
-        np.array([name_key(tag) for tag in tags], np.int64),
+        np.array([keys.get(tag, -1) for tag in tags], np.int64),
         np.array([layouts.get(tag, 0) for tag in tags], np.int32),
         np.array([hints.get(tag, 0) for tag in tags], np.int32),
         *_automaton(_flags({1 << bit: words for bit, (_, words) in enumerate(HINTS.values())})),
@@ -97,10 +111,9 @@ def _flags(names_by_flag: dict[int, str]) -> dict[str, int]:
 
 def _automaton(words: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
     """Match all words at once, in either case. An underscore stands for anything but a letter."""
-    symbols = np.array([byte & 31 if bytes([byte]).isalpha() else 0 for byte in range(256)])
     prefixes = sorted({word[:end] for word in words for end in range(len(word) + 1)}, key=lambda p: (len(p), p))
     states = {prefix: state for state, prefix in enumerate(prefixes)}
-    steps, hints = np.zeros((len(states), 27), np.uint16), np.zeros(len(states), np.int32)
+    steps, hints = np.zeros((len(states), 32), np.uint16), np.zeros(len(states), np.int32)
     children: dict[str, list[str]] = {prefix: [] for prefix in prefixes}
     for prefix in prefixes[1:]:
         children[prefix[:-1]].append(prefix)
@@ -108,5 +121,5 @@ def _automaton(words: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
         fallback = next((states[prefix[start:]] for start in range(1, len(prefix)) if prefix[start:] in states), 0)
         steps[state], hints[state] = steps[fallback], hints[fallback] | words.get(prefix, 0)
         for child in children[prefix]:
-            steps[state, symbols[ord(child[-1])]] = states[child]
-    return np.ascontiguousarray(steps[:, symbols]), hints
+            steps[state, [0, 27, 28, 29, 30, 31] if child[-1] == "_" else ord(child[-1]) & 31] = states[child]
+    return steps, hints

@@ -1,81 +1,217 @@
-"""Parse a page as a browser would, unless it is nested so deeply that this would take minutes."""
+"""Parse a page on a lexbor tree, after slimming it.
 
-import re
+Three quarters of a page are scripts, styles and attributes. One pass drops them, which halves the cost of all that
+follows, and measures the nesting, since parsing takes time in the square of it.
+"""
 
 import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
+from longtail.corpus.extraction import markup
 from longtail.corpus.extraction.limits import MAX_DEPTH
+from longtail.corpus.extraction.markup import (
+    BLOCK,
+    CELL,
+    DECLARING,
+    DIGEST_LETTERS,
+    DROPPED,
+    FLAT,
+    HAS_HREF,
+    HIDDEN,
+    ITEM,
+    LIST,
+    PREFORMATTED,
+    RAW,
+    SWALLOWING,
+    VOID,
+    name_key,
+)
 from longtail.kernels import kernel
 
-_XHTML = re.compile(rb"<\?xml|xhtml", re.IGNORECASE)
-# An HTML parser takes these for start tags, and the rest of the page for their content.
-_SELF_CLOSED = re.compile(rb"<(script|title|style|textarea|iframe|select|noscript|object|a)((?:\s[^<>]*)?)/>")
+_CLASS, _HREF, _HIDDEN, _STYLE, _SCRIPT, _BASE = map(name_key, ("class", "href", "hidden", "style", "script", "base"))
+_NAMING = tuple(map(name_key, ("class", "id", "role", "itemprop", "style")))
+_DECLARATIONS = tuple(map(name_key, ("name", "http-equiv", "hreflang")))
+_LT, _GT, _SLASH, _SPACE, _QUOTE, _APOSTROPHE, _EQUALS, _DASH, _BANG, _QUESTION = b"<>/ \"'=-!?"
+_ESCAPED_LT, _DIGEST = tuple(b"&lt;"), tuple(b" k=")
 
 
-def _keys(names: str) -> tuple[int, ...]:
-    """Tag names as `_nests_deeper` packs them: the last seven letters."""
-    return tuple(int.from_bytes(name.encode()[-7:]) for name in names.split())
+class TooDeep(Exception):
+    pass
 
 
-_RAW = _keys("script style textarea title xmp iframe noembed noframes")
-_FLAT = _keys(  # void, or closed by the next of their kind
-    "area base br col embed frame hr img input link meta param source track wbr a body button caption colgroup "
-    "form h1 h2 h3 h4 h5 h6 head html nobr optgroup option rp rt select tbody tfoot thead"
-)
-_ITEMS = _keys("dd dt li p td th tr")  # these end the previous one, and all that it left open
-_LISTS = _keys("dl ol table ul")
-_LT, _GT, _SLASH, _DASH, _BANG = b"<>/-!"
-
-
-def parse(html: bytes) -> LexborHTMLParser:
-    if _XHTML.search(html, 0, 1024):
-        html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
-    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-
-
-def is_too_deep(html: bytes, limit: int = MAX_DEPTH) -> bool:
-    """Whether over `limit` elements are open at once. Parsing takes time in the square of that number."""
-    content = np.frombuffer(html, np.uint8)
-    return bool(np.count_nonzero(content == _LT) > limit) and _nests_deeper(content, limit)
+def parse(html: bytes, max_depth: int = MAX_DEPTH) -> LexborHTMLParser:
+    """The tree of UTF-8 `html`. Only `meta`, `link` and `base` keep their attributes; others have a digest of them."""
+    slim = np.empty(4 * len(html), np.uint8)
+    tags, layouts, _, steps, state_hints = markup.tables()
+    size = _slim(np.frombuffer(html, np.uint8), slim, max_depth, tags, layouts, steps, state_hints)
+    if size < 0:
+        raise TooDeep
+    return LexborHTMLParser(slim[:size].tobytes(), options=LexborDocumentOptions.WO_EVENTS)
 
 
 @kernel
-def _nests_deeper(html: np.ndarray, limit: int) -> bool:
-    """Match start tags with end tags. Where HTML's rules would need a tree, this errs towards less depth."""
-    stack, depth, raw, at = np.zeros(limit + 1, np.int64), 0, 0, 0
-    while at < len(html) - 3:
-        at += 1
-        if html[at - 1] != _LT:
+def _slim(
+    html: np.ndarray,
+    out: np.ndarray,
+    max_depth: int,
+    tags: np.ndarray,
+    layouts: np.ndarray,
+    steps: np.ndarray,
+    state_hints: np.ndarray,
+) -> int:
+    """Read tags by HTML's tokenizer rules. Return the size written to `out`, or -1 if the page is too deep."""
+    stack, depth, at, size = np.empty((max_depth + 1, 2), np.int64), 0, 0, 0
+    blank_from, is_preformatted = -1, False  # where only white space has followed a block's tag
+    while at < len(html):
+        if html[at] != _LT:
+            highest = 0
+            while at < len(html) and html[at] != _LT:
+                out[size], highest, size, at = html[at], max(highest, html[at]), size + 1, at + 1
+            blank_from = -1 if highest > _SPACE else blank_from
             continue
-        if not raw and html[at] == _BANG and html[at + 1] == _DASH:
-            while at < len(html) and not (html[at] == _GT and html[at - 1] == _DASH):
-                at += 1
+        start, following = at, html[min(at + 1, len(html) - 1)]
+        closing = following == _SLASH
+        if at + 1 + closing >= len(html):
+            break
+        if not 97 <= html[at + 1 + closing] | 32 <= 122:
+            if closing or following in (_BANG, _QUESTION):
+                at = _skip_comment(html, at)
+                if start + 2 < len(html) and html[start + 2] | 32 == ord("d") and following == _BANG:  # the doctype
+                    size = _copy(html, start, at, out, size)
+            else:
+                for byte in _ESCAPED_LT:
+                    out[size], size = byte, size + 1
+                at, blank_from = at + 1, -1
             continue
-        closing, tag = html[at] == _SLASH, 0
-        at += closing
-        if not 97 <= html[at] | 32 <= 122:
+        name_end, tag = _read_name(html, at + 1 + closing, _GT)
+        at, digest, declares, self_closed = _read_attributes(html, name_end, steps, state_hints)
+        if at > len(html):
+            break  # cut off inside a tag
+        layout = layouts[tag % len(tags)] if tags[tag % len(tags)] == tag else 0
+        if layout & RAW and not closing and not self_closed:
+            at = _skip_raw_text(html, at, tag)
+        if layout & DECLARING and (declares or tag == _BASE):
+            size, blank_from = _copy(html, start, at, out, size), -1
+        if layout & (RAW | DECLARING | DROPPED) or (layout & SWALLOWING and self_closed):
             continue
-        while at < len(html) and html[at] > 32 and html[at] != _GT and html[at] != _SLASH and html[at] != _LT:
-            tag, at = (tag << 8 | html[at] | 32) & 0xFFFFFFFFFFFFFF, at + 1
-        if raw:
-            raw = 0 if closing and tag == raw else raw
-            continue
-        while at < len(html) and html[at] != _GT:
+        is_preformatted = not closing if layout & PREFORMATTED else is_preformatted
+        is_boundary = layout & (BLOCK | CELL) == BLOCK and not is_preformatted  # a cell outside a table is ignored
+        size = _copy(html, start, name_end, out, blank_from if is_boundary and blank_from >= 0 else size)
+        if digest and not closing and not layout & VOID:
+            for byte in _DIGEST:
+                out[size], size = byte, size + 1
+            for letter in range(DIGEST_LETTERS):
+                out[size], size = 97 + (digest >> 4 * letter & 15), size + 1
+        if self_closed:
+            out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
+        out[size], size = _GT, size + 1
+        blank_from = size if is_boundary else -1
+        if not layout & (VOID | FLAT) and not self_closed:
+            depth = _nest(stack, depth, tag, layout, closing)
+            if depth > max_depth:
+                return -1
+    return size
+
+
+@kernel
+def _nest(stack: np.ndarray, depth: int, tag: int, layout: int, closing: bool) -> int:
+    """The depth after a tag: an estimate, since HTML's own rules need the tree."""
+    if closing or layout & ITEM:
+        for level in range(depth - 1, max(depth - 500, 0) - 1, -1):
+            if stack[level, 0] == tag:
+                depth = level
+                break
+            if not closing and stack[level, 1] & LIST:
+                break
+    if not closing:
+        stack[depth, 0], stack[depth, 1], depth = tag, layout, depth + 1
+    return depth
+
+
+@kernel
+def _copy(html: np.ndarray, start: int, end: int, out: np.ndarray, size: int) -> int:
+    for at in range(start, min(end, len(html))):
+        out[size], size = html[at], size + 1
+    return size
+
+
+@kernel
+def _skip_comment(html: np.ndarray, start: int) -> int:
+    is_comment = start + 3 < len(html) and html[start + 1] == _BANG and html[start + 2] == html[start + 3] == _DASH
+    for at in range(start + 2, len(html)):
+        if html[at] == _GT:
+            dashes = at - 1 - (html[at - 1] == _BANG)
+            if not is_comment or html[dashes] == html[dashes - 1] == _DASH:
+                return at + 1
+    return len(html)
+
+
+@kernel
+def _skip_raw_text(html: np.ndarray, start: int, tag: int) -> int:
+    """Where the end tag starts. Inside `<!--`, a script may write a whole script element."""
+    escaped, inner = False, False
+    for at in range(start, len(html) - 3):
+        if html[at] == _LT:
+            if html[at + 1] == _SLASH and _read_name(html, at + 2, _LT)[1] == tag:
+                if not inner:
+                    return at
+                inner = False
+            elif tag == _SCRIPT:
+                escaped |= html[at + 1] == _BANG and html[at + 2] == html[at + 3] == _DASH
+                inner |= escaped and _read_name(html, at + 1, _LT)[1] == tag
+        elif escaped and html[at] == _GT and html[at - 1] == html[at - 2] == _DASH:
+            escaped, inner = False, False
+    return len(html)
+
+
+@kernel
+def _read_name(html: np.ndarray, at: int, stop: int) -> tuple[int, int]:
+    key = 0
+    while at < len(html) and html[at] > _SPACE and html[at] != _GT and html[at] != _SLASH and html[at] != stop:
+        key, at = (key * 131 + (html[at] | 32)) & 0xFFFFFFFFFFFF, at + 1
+    return at, key
+
+
+@kernel
+def _read_attributes(
+    html: np.ndarray, at: int, steps: np.ndarray, state_hints: np.ndarray
+) -> tuple[int, int, bool, bool]:
+    """The position after the tag, the digest of its attributes, whether they declare something, and whether it ends `/>`.
+
+    A digest is 32 bits of hints, under a hash of the classes without their digits.
+    """
+    hints, classes, declares, self_closed, end = 0, 0, False, False, len(html)
+    while at < end and html[at] != _GT:
+        self_closed = html[at] == _SLASH
+        if self_closed or html[at] <= _SPACE or html[at] == _EQUALS:
             at += 1
-        if closing or tag in _ITEMS:
-            for level in range(depth - 1, max(depth - 32, 0) - 1, -1):
-                if stack[level] == tag:
-                    depth = level
-                    break
-                if not closing and stack[level] in _LISTS:
-                    break
-        if closing or html[at - 1] == _SLASH or tag in _FLAT:
             continue
-        if tag in _RAW:
-            raw = tag
+        at, name = _read_name(html, at, _EQUALS)
+        hints |= HAS_HREF if name == _HREF else HIDDEN if name == _HIDDEN else 0
+        declares |= name in _DECLARATIONS
+        while at < end and html[at] <= _SPACE:
+            at += 1
+        if at == end or html[at] != _EQUALS:
             continue
-        stack[depth], depth = tag, depth + 1
-        if depth > limit:
-            return True
-    return False
+        at += 1
+        while at < end and html[at] <= _SPACE:
+            at += 1
+        start = at
+        if at < end and html[at] in (_QUOTE, _APOSTROPHE):
+            at += 1
+            while at < end and html[at] != html[start]:
+                at += 1
+            at += 1
+        else:
+            while at < end and html[at] > _SPACE and html[at] != _GT:
+                at += 1
+        if name in _NAMING:
+            state, found = steps[0, 0], 0
+            for place in range(start, min(at, end)):
+                byte = html[place]
+                state = steps[state, byte & 31 if byte > 64 else 0]
+                found |= state_hints[state]
+                classes = classes * 31 + byte if name == _CLASS and byte > 64 else classes
+            found |= state_hints[steps[state, 0]]
+            hints |= found & HIDDEN if name == _STYLE else found
+    return at + 1, (classes % 65521) << 32 | hints, declares, self_closed

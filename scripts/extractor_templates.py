@@ -31,10 +31,11 @@ class MadeUpPage:
         self._sentences = sentences
         self._template_sentences = english if draw.random() < 0.4 else sentences
         self._semantic, self._named = draw.choice([0, 0, 0.6, 1]), draw.choice([0, 0, 0.6, 1, 1])
+        self._is_table = self._chance(0.1 if self._semantic else 0.3)
         self.lines: list[str] = []
-        headline = self._phrase(sentences, 25, 90)
-        body = self._layout(self._article(headline))
-        title = draw.choice([headline, f"{headline} - {self._label()}", self._label(), ""])
+        headline, site = self._phrase(sentences, 25, 90), self._label()
+        body = self._layout(self._article(headline), html.escape(site))
+        title = draw.choice([headline, f"{headline} - {site}", site, self._label(), ""])
         self.html = f"<html><head><title>{html.escape(title)}</title></head><body>{body}</body></html>"
 
     def _chance(self, probability: float) -> bool:
@@ -42,7 +43,7 @@ class MadeUpPage:
 
     def _phrase(self, sentences: Sequence[str], shortest: int, longest: int) -> str:
         sentence = self._random.choice(sentences)
-        length = self._random.randint(shortest, longest) // (3 if "\u3040" < sentence[len(sentence) // 2] else 1)
+        length = self._random.randint(shortest, longest) // (3 if sentence[len(sentence) // 2] > "\u3040" else 1)
         return sentence[:length].strip(" .,。") or sentence
 
     def _label(self) -> str:
@@ -67,7 +68,9 @@ class MadeUpPage:
         tag = self._random.choice(tags.split()) if self._chance(self._semantic) else "div"
         opaque = self._random.choice(["", "".join(self._random.choices(string.ascii_lowercase, k=2))])
         name = self._random.choice(names.split()) if self._chance(self._named) else opaque
-        return f'<{tag} class="{name}">{inside}</{tag}>' if inside else ""
+        if not inside or (role in ("text", "side") and tag == "div" and not name and self._is_table):
+            return f"{inside}<br>" * bool(inside)
+        return f'<{tag} class="{name}">{inside}</{tag}>'
 
     def _some(self, probability: float, markup: str) -> str:
         return markup if self._chance(probability) else ""
@@ -140,11 +143,10 @@ class MadeUpPage:
         )
         return self._box("notice", inside)
 
-    def _layout(self, article: str) -> str:
+    def _layout(self, article: str, name: str) -> str:
         draw = self._random
         if self._chance(0.08):
             return article
-        name = html.escape(self._label())
         brand = draw.choice(
             ["", f"<h1>{name}</h1>", f"<div>{name}</div>", self._link(), f"<h2>{name}</h2><p>{self._label()}</p>"]
         )
@@ -158,13 +160,23 @@ class MadeUpPage:
             self._some(0.5, self._links(6)),
             self._some(0.3, f"<p>{self._blurb()}</p>"),
         ]
-        bottom = self._box("footer", " ".join(draw.sample(small_print, 3)))
+        bottom = " ".join(draw.sample(small_print, 3))
+        bottom = self._box(
+            "footer", draw.choice(["{}"] * 6 + ["<small>{}</small>", "<center>{}</center>"]).format(bottom)
+        )
         if self._named == 1 and self._chance(0.2):
             comments = (f'<div class="comment"><b>{self._link()}</b><p>{self._blurb()}</p></div>' for _ in range(3))
-            article += self._box("comments", "".join(comments))
+            form = f"<h3>{html.escape(self._label())}</h3><p>{self._blurb()}</p>"
+            article += self._box("comments", "".join(comments) if self._chance(0.5) else form)
+        if self._is_table and self._chance(0.5):
+            side = self._links(9) + draw.choice([side, self._links(3, 70)])
         columns = [side, article] if self._chance(0.35) else [article, side]
-        if self._chance(0.15):
+        if self._is_table:
             cells = "".join(f"<td>{column}</td>" for column in columns)
+            top, bottom = (
+                draw.choice([top, name, f"<b>{name}</b>", f"<span>{name}</span>"]),
+                draw.choice([bottom, rights]),
+            )
             return f"<table><tr><td>{top}</td></tr><tr>{cells}</tr><tr><td>{bottom}</td></tr></table>"
         parts = [top, self._box("wrapper", "".join(columns)) if self._chance(0.5) else "".join(columns), bottom]
         for _ in range(draw.choice([0, 1, 1, 2])):
