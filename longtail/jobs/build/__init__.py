@@ -13,6 +13,7 @@ from longtail.errors import UsageError, inputs_left
 from longtail.filters.language.labels import resolve_languages
 from longtail.jobs.build.batch import add_batch, pending_inputs
 from longtail.jobs.build.scan import model_versions
+from longtail.jobs.report import describe_changes
 from longtail.settings.base import Location
 from longtail.settings.build import BuildSettings, RowSettings
 from longtail.settings.language import LanguageSettings
@@ -38,8 +39,9 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
                 add_batch(work, out, manifest, pending_inputs(manifest.pending), rows, models)
             add_batch(work, out, manifest, unread(inputs, manifest), rows, models)
             _mine(work, out, manifest, pairs, chosen.only(MiningSettings))
-        if manifest != before:
-            write_manifest(out, manifest)
+            if manifest != before:
+                write_manifest(out, manifest)
+            describe_changes(work, out, manifest)
     if manifest.failed_inputs:
         raise inputs_left(manifest.failed_inputs)
     return manifest

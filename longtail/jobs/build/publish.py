@@ -13,6 +13,9 @@ from longtail.jobs.build.index import INDEX, index_path
 from longtail.jobs.build.resolve import Layout, Part, resolve
 from longtail.jobs.build.shards import Inbox, Shard
 from longtail.jobs.reading import Output
+from longtail.jobs.report import store_surveys
+from longtail.reporting import survey
+from longtail.reporting.measure import measure_documents
 from longtail.settings.build import ScreenSettings
 from longtail.storage import files
 
@@ -44,7 +47,9 @@ def publish(
     partitions = max((first + spread for first, spread in documents.values()), default=0)
     kept = work.shuffle("kept-shuffle", [part.kept for part in resolved], partitions)
     removed = work.shuffle("removed-shuffle", [part.removed for part in resolved], layout.removed)
-    names = work.map("publish", _write_documents, [item for item in enumerate(kept) if item[1]], folder, batch)
+    written = work.map("publish", _write_documents, [item for item in enumerate(kept) if item[1]], folder, batch)
+    store_surveys(work, folder, batch, [part.survey for part in resolved] + [path for _, path in written])
+    names = [group for group, _ in written]
     names += work.map("publish", _write_removed, list(enumerate(removed)), folder, batch)
     return sorted(name for group in names for name in group), sum((part.counts for part in resolved), Counts())
 
@@ -61,17 +66,19 @@ def _lay_out(language_bytes: Counter[str]) -> dict[str, tuple[int, int]]:
     return layout
 
 
-def _write_documents(item: tuple[int, Inbox], folder: str, batch: int, out: str) -> list[str]:
+def _write_documents(item: tuple[int, Inbox], folder: str, batch: int, out: str) -> tuple[list[str], str]:
+    """The names of a partition's files, and the path of its survey."""
     partition, paths = item
     rows = files.read_table(paths)
     order = pc.sort_indices(rows, [("language", "ascending"), ("id", "ascending")])
-    names = []
+    names, surveyed = [], survey.Survey()
     for run in pc.value_counts(rows["language"].take(order)).to_pylist():
         documents, order = rows.take(order[: run["counts"]]), order[run["counts"] :]
         names.append(f"documents/{run['values']}/{_file_name(batch, partition)}")
         files.write_table(index_path(folder, names[-1]), documents.select(INDEX.names))
         files.write_table(f"{folder}/{names[-1]}", documents.select(DOCUMENTS.names).cast(DOCUMENTS), ROW_GROUP_ROWS)
-    return names
+        surveyed.add(measure_documents(documents))
+    return names, survey.save(f"{out}-survey.json", surveyed)
 
 
 def _write_removed(item: tuple[int, Inbox], folder: str, batch: int, out: str) -> list[str]:

@@ -17,6 +17,8 @@ from longtail.filters.lines import join_lines, keep_lines, owners
 from longtail.filters.quality.documents import count_letters
 from longtail.jobs.build.screen import good_lines
 from longtail.jobs.build.shards import Inbox, receive
+from longtail.reporting import survey
+from longtail.reporting.measure import measure_removed
 from longtail.settings.build import ScreenSettings
 from longtail.storage import files
 
@@ -50,12 +52,14 @@ class Layout:
 class Resolved:
     kept: str
     removed: str
+    survey: str  # of the removed pages, whose text ends here
     counts: Counts
 
 
 def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> Resolved:
-    result = Resolved(f"{out}-kept.parquet", f"{out}-removed.parquet", Counts())
+    result = Resolved(f"{out}-kept.parquet", f"{out}-removed.parquet", f"{out}-survey.json", Counts())
     decided, repeats = _with_verdicts(part), receive(part.repeats)
+    surveyed = survey.Survey()
     with files.parquet_writer(result.kept, KEPT) as kept, files.parquet_writer(result.removed, LEFT_OUT) as removed:
         for rows in files.stream_tables([part.scanned]):
             verdicts, decided = decided.slice(0, len(rows)), decided.slice(len(rows))
@@ -65,7 +69,10 @@ def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> R
             stays = rows["reason"].is_null().to_numpy()
             documents, emptied = _cut_lines(rows.filter(stays), repeats, settings, result.counts)
             kept.write_table(_documents(documents, layout, result.counts))
-            removed.write_table(_removals(pa.concat_tables([rows.filter(~stays), emptied]), layout, result.counts))
+            left_out = pa.concat_tables([rows.filter(~stays), emptied])
+            removed.write_table(_removals(left_out, layout, result.counts))
+            surveyed.add(measure_removed(left_out.filter(left_out["parent_id"].is_null())))
+    survey.save(result.survey, surveyed)
     return result
 
 

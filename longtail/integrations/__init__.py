@@ -1,0 +1,1 @@
+"""Adapters for other tools. Each module needs the extra of its name."""

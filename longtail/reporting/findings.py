@@ -1,0 +1,65 @@
+"""What a survey says: the funnel, and the languages that a speaker should check first."""
+
+from typing import NamedTuple
+
+from longtail.corpus.manifest import Counts
+from longtail.reporting.survey import BINS_PER_UNIT, Profile, largest
+
+FEWEST_ROWS = 5  # fewer say nothing about a share
+MOST, NEARLY_ALL = 0.5, 0.9
+UNSURE_SCORE = 0.5
+
+# In the order of the pipeline. Any other reason is a page that could not be read.
+STAGES = {
+    "Allowed": ("blocklist", "noai", "tdm_reservation"),
+    "Has main text": (),
+    "In a wanted language": ("other_languages",),
+    "Passes the quality rules": ("too_short", "symbols", "repetition", "junk_lines", "no_language"),
+    "Distinct, and kept": ("exact_duplicate", "near_duplicate", "repeated_lines"),
+}
+
+
+class Step(NamedTuple):
+    name: str
+    left: int
+    losses: list[tuple[str, int]]
+
+
+class Flag(NamedTuple):
+    name: str
+    evidence: str
+
+
+def funnel(counts: Counts) -> list[Step]:
+    """The pages left after each stage."""
+    losses = counts.removed.copy()
+    losses["other_languages"] = counts.other_languages
+    stage_of = {reason: stage for stage, reasons in STAGES.items() for reason in reasons}
+    steps = [Step("Pages read", counts.pages, [])]
+    for stage in STAGES:
+        lost = [(why, count) for why, count in largest(+losses) if stage_of.get(why, "Has main text") == stage]
+        if lost or stage != "In a wanted language":
+            steps.append(Step(stage, steps[-1].left - sum(count for _, count in lost), lost))
+    return steps
+
+
+def flags(profile: Profile) -> list[Flag]:
+    rows, removed, found = profile.rows, profile.removed.total(), []
+    if rows + removed >= FEWEST_ROWS and removed >= NEARLY_ALL * (rows + removed):
+        reason = largest(profile.removed, 1)[0][0]
+        found.append(Flag("nearly all removed", f"{removed:,} of {rows + removed:,} were removed, most as {reason}"))
+    if rows < FEWEST_ROWS:
+        return found
+    for host, count in largest(profile.hosts, 1):
+        if count > MOST * rows:
+            found.append(Flag("one host dominates", f"{count / rows:.0%} is from {host}"))
+    if profile.disputed > MOST * rows:
+        rival, count = largest(profile.rivals, 1)[0]
+        language, _, model = rival.partition(" ")
+        found.append(Flag("models disagree", f"{model} calls {count / rows:.0%} of it {language}"))
+    unsure = sum(count for place, count in profile.scores.items() if place < UNSURE_SCORE * BINS_PER_UNIT)
+    if unsure > MOST * rows:
+        found.append(Flag("low scores", f"{unsure / rows:.0%} has a language score under {UNSURE_SCORE}"))
+    if profile.religious > MOST * rows:
+        found.append(Flag("mostly religious", f"{profile.religious / rows:.0%} is from religious sites"))
+    return found

@@ -1,0 +1,107 @@
+"""Surveys of rows: Arrow table in, counts and samples out."""
+
+import heapq
+import re
+from collections import Counter, defaultdict
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+from longtail.filters.hosts import host_of
+from longtail.reporting.survey import (
+    BINS_PER_UNIT,
+    KEPT_SAMPLES,
+    PAIR_SAMPLES,
+    REMOVED_SAMPLES,
+    UNIDENTIFIED,
+    Profile,
+    Sample,
+    Survey,
+)
+
+EXCERPT_BYTES = 420  # bytes, so that an excerpt says about as much in any script
+ABSTAINS = ("und", "zxx")
+
+# Words would work for a few languages only, so these go by address and give lower bounds.
+WIKIPEDIA = re.compile(r"(^|\.)(wikipedia\.org|incubator\.wikimedia\.org|wikiwand\.com|wikizero\.com|wiki2\.org)$")
+RELIGIOUS_HOST = re.compile(
+    r"(^|\.)(jw\.org|lds\.org|gotquestions\.org|globalrecordings\.net|vatican\.va|vaticannews\.va|tanzil\.net)$"
+    r"|(?<![a-df-z])bible|bibel|biblia|biblica|bijbel|alkitab|scripture|gospel|church|christ(ian|\b)|jesus|catholic"
+    r"|quran|koran\b|hadith|islam(?!abad)|sunnah|torah|buddhis|dhamma"
+)
+RELIGIOUS_PATH = re.compile(r"/(bible|bibel|biblia|bijbel|alkitab|scriptures?|gospel|quran|hadith|torah)[/.]")
+
+
+def measure_documents(rows: pa.Table) -> Survey:
+    """Rows of one language, in the schema of `documents`."""
+    if not len(rows):
+        return Survey()
+    urls, ids = rows["url"].to_pylist(), rows["id"].to_pylist()
+    hosts = [host_of(url) or "" for url in urls]
+    profile = Profile(rows=len(rows), hosts=Counter(filter(None, hosts)), scores=_histogram(rows["language_score"], 1))
+    profile.line_quality = _histogram(rows["line_quality"].combine_chunks().flatten(), 1)
+    profile.wikipedia = sum(count for host, count in profile.hosts.items() if WIKIPEDIA.search(host))
+    religious = set(filter(RELIGIOUS_HOST.search, profile.hosts))
+    profile.religious = sum(
+        host in religious or bool(url and RELIGIOUS_PATH.search(url.lower()))
+        for host, url in zip(hosts, urls, strict=True)
+    )
+    for opinions in rows["model_opinions"].to_pylist():
+        rivals = [f"{opinion['language']} {opinion['model']}" for opinion in opinions or () if _disputes(opinion)]
+        profile.disputed += bool(rivals)
+        for rival in rivals:
+            profile.rivals[rival] += 1
+    profile.samples = [
+        Sample(ids[row], [urls[row]], [_excerpt(rows["text"][row].as_py())], rows["language_score"][row].as_py())
+        for row in heapq.nsmallest(KEPT_SAMPLES, range(len(rows)), key=ids.__getitem__)
+    ]
+    return Survey(languages={rows["language"][0].as_py(): profile})
+
+
+def measure_removed(pages: pa.Table) -> Survey:
+    """Rows in the schema of `removed`. Their samples have text if they still have their `lines`."""
+    ids, groups = pages["id"].to_pylist(), defaultdict(list)
+    for row, group in enumerate(zip(pages["language"].to_pylist(), pages["reason"].to_pylist(), strict=True)):
+        groups[group].append(row)
+    survey = Survey()
+    for (language, reason), rows in groups.items():
+        profile = survey.languages.setdefault(language or UNIDENTIFIED, Profile())
+        profile.removed[reason] = len(rows)
+        profile.removed_samples[reason] = [
+            Sample(ids[row], [pages["url"][row].as_py()], [_excerpt(_text_of(pages, row))])
+            for row in heapq.nsmallest(REMOVED_SAMPLES, rows, key=ids.__getitem__)
+        ]
+    return survey
+
+
+def measure_pairs(pairs: pa.Table, name: str) -> Survey:
+    sides = zip(pairs["source"].to_pylist(), pairs["target"].to_pylist(), strict=True)
+    keys = [xxhash.xxh3_64_hexdigest(f"{source}\n{target}".encode()) for source, target in sides]
+    profile = Profile(rows=len(pairs), scores=_histogram(pairs["score"], None))
+    for row in heapq.nsmallest(PAIR_SAMPLES, range(len(pairs)), key=keys.__getitem__):
+        pair = pairs.slice(row, 1).to_pylist()[0]
+        urls, texts = [pair["source_url"], pair["target_url"]], [pair["source"], pair["target"]]
+        profile.samples.append(Sample(keys[row], urls, list(map(_excerpt, texts)), pair["score"]))
+    return Survey(pairs={name: profile})
+
+
+def _disputes(opinion: dict) -> bool:
+    return not opinion["picked"] and not (opinion["language"] or ABSTAINS[0]).startswith(ABSTAINS)
+
+
+def _histogram(scores: pa.Array | pa.ChunkedArray, highest: int | None) -> Counter[int]:
+    """The highest possible score falls into the bin below it."""
+    values = scores.drop_null().to_numpy()
+    bins = np.floor(values[np.isfinite(values)] * BINS_PER_UNIT).astype(np.int64)
+    found, counts = np.unique(np.minimum(bins, highest * BINS_PER_UNIT - 1) if highest else bins, return_counts=True)
+    return Counter(dict(zip(found.tolist(), counts.tolist(), strict=True)))
+
+
+def _text_of(pages: pa.Table, row: int) -> str:
+    return "\n".join(pages["lines"][row].as_py() or ()) if "lines" in pages.column_names else ""
+
+
+def _excerpt(text: str) -> str:
+    start = text[:EXCERPT_BYTES].encode()[:EXCERPT_BYTES].decode(errors="ignore")
+    return start if start == text else f"{start.rstrip()}…"

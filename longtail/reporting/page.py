@@ -1,0 +1,135 @@
+"""The report as one HTML page with no script, which loads nothing."""
+
+import base64
+import hashlib
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from longtail import __version__
+from longtail.corpus.manifest import Manifest
+from longtail.corpus.reasons import REASONS
+from longtail.filters.language.labels import active_models
+from longtail.reporting.findings import Flag, flags, funnel
+from longtail.reporting.survey import BINS_PER_UNIT, UNIDENTIFIED, Profile, Sample, Survey, largest
+
+FEW_LANGUAGES = 100  # with more, each shows half as many samples
+KEPT_SHOWN, REMOVED_SHOWN = 4, 6
+MOST_LINK_CHARACTERS = 500
+PLOT_WIDTH, PLOT_HEIGHT = 200, 48
+RIGHT_TO_LEFT = {"Adlm", "Arab", "Aran", "Hebr", "Mand", "Mend", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa", "Yezi"}
+
+
+class Language(NamedTuple):
+    label: str
+    name: str
+    profile: Profile
+    flags: list[Flag]
+    kept: list[Sample]
+    removed: list[tuple[str, Sample]]
+
+
+class Plot(NamedTuple):
+    path: str
+    low: float
+    high: float
+
+
+def render(manifest: Manifest, survey: Survey, stamp: str) -> str:
+    import jinja2  # workers import this module too, and have no use for it
+
+    here = Path(__file__).parent
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(here),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,
+    )
+    environment.filters.update(number="{:,}".format, short=_short, share=_share, plot=_plot, largest=largest)
+    environment.filters.update(direction=_direction)
+    environment.tests.update(link=_is_link)
+    style, counts = (here / "report.css").read_text(encoding="utf-8"), manifest.counts
+    return environment.get_template("report.html").render(
+        stamp=stamp,
+        version=__version__,
+        style=style,
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        manifest=manifest,
+        counts=counts,
+        funnel=funnel(counts),
+        reasons=REASONS | {"other_languages": "not among the languages asked for"},
+        languages=_languages(survey),
+        unidentified=_in_turn(survey.languages.get(UNIDENTIFIED, Profile())),
+        pairs=survey.pairs,
+    )
+
+
+def _languages(survey: Survey) -> list[Language]:
+    """Largest first."""
+    names = {
+        column.label: next((name.title() for name in column.names if len(name) > len("iso")), "")
+        for column in active_models(None)[0].columns
+        if column.label in survey.languages
+    }
+    part = 1 if len(survey.languages) <= FEW_LANGUAGES else 2
+    return [
+        Language(
+            label,
+            names.get(label, "Unknown" if label.startswith("und_") else ""),
+            profile,
+            flags(profile),
+            profile.samples[: KEPT_SHOWN // part],
+            _in_turn(profile)[: REMOVED_SHOWN // part],
+        )
+        for label, profile in sorted(survey.languages.items(), key=lambda item: (-item[1].rows, item[0]))
+        if label != UNIDENTIFIED
+    ]
+
+
+def _in_turn(profile: Profile) -> list[tuple[str, Sample]]:
+    """Removed samples: one for each reason, commonest first, before any reason's second."""
+    turns = [
+        (turn, -profile.removed[reason], reason, sample)
+        for reason, samples in profile.removed_samples.items()
+        for turn, sample in enumerate(samples)
+    ]
+    return [(reason, sample) for _, _, reason, sample in sorted(turns, key=lambda turn: turn[:3])]
+
+
+def _plot(bins: Counter[int]) -> Plot:
+    """A histogram as one SVG path. Its range takes in 0 to 1, or what is above 1."""
+    low = min(bins) if min(bins) >= BINS_PER_UNIT else min(0, *bins)
+    high = max(BINS_PER_UNIT, max(bins) + 1, low + BINS_PER_UNIT // 2)
+    width, tallest = PLOT_WIDTH / (high - low), max(bins.values())
+    path = "".join(
+        f"M{(place - low + 0.5) * width:.4g} {PLOT_HEIGHT}v-{max(1, round(count / tallest * PLOT_HEIGHT))}"
+        for place, count in sorted(bins.items())
+    )
+    return Plot(path, low / BINS_PER_UNIT, high / BINS_PER_UNIT)
+
+
+def _short(number: float) -> str:
+    for unit in ("", "k", "M", "B"):
+        if number < 999.5:
+            return f"{number:.3g}{unit}"
+        number /= 1000
+    return f"{number:.3g}T"
+
+
+def _share(part: int, whole: int) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if not part or not whole:
+        return "0%" if whole else "–"
+    share = part / whole
+    return "<1%" if share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def _direction(label: str) -> str:
+    """The script decides, since a right-to-left text may well start with a Latin word."""
+    return "rtl" if label.rpartition("_")[2] in RIGHT_TO_LEFT else "auto"
+
+
+def _is_link(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://")) and len(url) <= MOST_LINK_CHARACTERS
