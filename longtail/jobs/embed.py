@@ -1,0 +1,65 @@
+"""One unit vector for each line of a file."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import xxhash
+
+from longtail.engines import open_work
+from longtail.errors import UsageError
+from longtail.mining.encoders import check_encoder, load_encoder
+from longtail.settings.base import Location
+from longtail.settings.mining import EmbedSettings, EncoderSettings
+from longtail.storage import files
+from longtail.storage.userfiles import read_lines
+
+SMALLEST_SHARD, LARGEST_SHARD = 128, 65_536
+
+
+def embed(file: Location, out: Location, **settings: Any) -> int:
+    """Write a float32 matrix to the `.npy` file `out`, with a row for each line of `file`, and return their number.
+
+    Finished shards wait in the folder `<out>.work`, so a killed run resumes.
+    """
+    chosen, out = EmbedSettings.load(**settings), files.locate(out)
+    if not out.endswith(".npy"):
+        raise UsageError(f"Vectors are written in NumPy's format: give an --out that ends in .npy, not {out}.")
+    encoder = chosen.only(EncoderSettings)
+    version = check_encoder(encoder)
+    with open_work(chosen, f"{out}.work") as work:
+        shards = list(_write_shards(read_lines(file), work.folder))
+        paths, sizes = [path for path, _ in shards], [size for _, size in shards]
+        parts = work.map("embed", _embed, paths, encoder, version=version, gpu=True, sizes=sizes, unit="lines")
+        work.map("write", _join, [parts], sum(sizes), out)
+    files.remove(work.folder)
+    return sum(sizes)
+
+
+def _write_shards(lines: Iterator[str], folder: str) -> Iterator[tuple[str, int]]:
+    """Shards grow with the input: a short file still uses every core, and a long one fills a GPU's batches."""
+    done = 0
+    while (batch := list(islice(lines, min(max(done // 16, SMALLEST_SHARD), LARGEST_SHARD)))) or not done:
+        name = xxhash.xxh3_128_hexdigest(repr(batch).encode())
+        yield (
+            files.write_table(f"{folder}/{name}.parquet", pa.table({"text": pa.array(batch, pa.string())})),
+            len(batch),
+        )
+        done += len(batch) or 1
+
+
+def _embed(shard: str, settings: EncoderSettings, out: str) -> tuple[str, int]:
+    vectors = load_encoder(settings).encode(files.read_table([shard])["text"].to_pylist())
+    files.write_bytes(f"{out}.f32", vectors.astype("<f4").tobytes())
+    return f"{out}.f32", vectors.shape[1]
+
+
+def _join(parts: list[tuple[str, int]], rows: int, path: str, out: str) -> None:
+    with files.put(path) as file:
+        np.lib.format.write_array_header_1_0(
+            file, {"descr": "<f4", "fortran_order": False, "shape": (rows, parts[0][1])}
+        )
+        for part, _ in parts:
+            file.write(files.read_bytes(part))

@@ -1,0 +1,111 @@
+"""Reads a side into tables of sentences, and names its language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import pyarrow as pa
+import xxhash
+
+from longtail.engines import Work
+from longtail.errors import UsageError
+from longtail.filters.language import load_identifier
+from longtail.filters.language.codes import NO_LANGUAGE, canonical, iso_code
+from longtail.filters.language.labels import resolve_languages
+from longtail.mining.inputs import Sentence, read_sentences
+from longtail.mining.sentences import is_text, sentence_key
+from longtail.settings.language import ModelSettings
+from longtail.storage import files
+
+SENTENCES = pa.schema([("key", pa.int64()), ("id", pa.string()), ("text", pa.string()), ("url", pa.string())])
+PART_ROWS = 200_000
+IDENTIFIED_LINES = 2000
+
+
+@dataclass(frozen=True)
+class Read:
+    """What one input file gave."""
+
+    parts: dict[str, int]  # files of SENTENCES, and their rows
+    content: str  # a hash of them
+    skipped: int
+    pages: str | None = None  # a file of PAGES
+
+
+def stamps(paths: Iterable[str]) -> list[tuple[str, str]]:
+    """Files with a mark that changes when they do."""
+    return [(path, files.filesystem(path).ukey(path)) for path in paths]
+
+
+def find_side(path: str) -> list[str]:
+    if not files.exists(path):
+        raise UsageError(f"There is nothing at {path}: give a text, .tsv or Parquet file, or a documents folder.")
+    if not files.filesystem(path).isdir(path):
+        return [path]
+    found = list(files.find(path, ".parquet"))
+    if not found or any("/" in name[len(path) + 1 :] for name in found):
+        raise UsageError(f"{path} is not one language's folder of Parquet files: give DIR/documents/<label>.")
+    return found
+
+
+def read_files(work: Work, paths: Sequence[str]) -> list[Read]:
+    return work.map("read sentences", _read_file, stamps(paths), unit="files")
+
+
+def _read_file(stamped: tuple[str, str], out: str) -> Read:
+    return write_sentences(read_sentences(stamped[0]), out)
+
+
+def write_sentences(sentences: Iterable[Sentence], out: str, pages: str | None = None) -> Read:
+    parts, content, skipped = dict[str, int](), xxhash.xxh3_128(), 0
+    present = (sentence for sentence in sentences if sentence[1])
+    while batch := list(islice(present, PART_ROWS)):
+        rows = [(sentence_key(text), name, text, url) for name, text, url in batch if is_text(text)]
+        skipped += len(batch) - len(rows)
+        content.update(repr(rows).encode())
+        if rows:
+            table = pa.table(list(zip(*rows, strict=True)), SENTENCES)
+            parts[files.write_table(f"{out}-{len(parts)}.parquet", table)] = len(rows)
+    return Read(parts, content.hexdigest(), skipped, pages)
+
+
+def labels_for(name: str | None) -> tuple[str, ...]:
+    """The labels that a user may mean. A language that no model knows may come back without a script."""
+    if name is None:
+        return ()
+    try:
+        return resolve_languages([name])
+    except UsageError:
+        code, _, script = canonical(name).partition("_")
+        if not iso_code(code) or (script and not script.isalpha()):
+            raise
+        return (canonical(name),)
+
+
+def name_language(work: Work, reads: Sequence[Read], allowed: tuple[str, ...]) -> str:
+    if len(allowed) == 1 and "_" in allowed[0]:
+        return allowed[0]
+    parts = [part for read in reads for part in read.parts][:1]
+    return choose_label(work.map("identify", _commonest_labels, parts)[0] if parts else [], allowed)
+
+
+def choose_label(seen: Sequence[str], allowed: tuple[str, ...]) -> str:
+    """The first label seen that the user allows, else the user's, in the script seen."""
+    seen = [label for label in seen if re.fullmatch("[a-z]{3}_[A-Z][a-z]{3}", label)]  # it will name a folder
+    for label in seen:
+        if not allowed or label in allowed:
+            return label
+    script = seen[0].partition("_")[2] if seen else "Zzzz"
+    fitting = [label for label in allowed if label.endswith(script)] or allowed or ["und"]
+    return fitting[0] if "_" in fitting[0] else f"{fitting[0]}_{script}"
+
+
+def _commonest_labels(part: str, out: str) -> list[str]:
+    lines = files.read_table([part]).sort_by("key")["text"][:IDENTIFIED_LINES].combine_chunks()
+    found = load_identifier(ModelSettings()).identify_lines(lines)["languages"].to_pylist()
+    votes = Counter[str]()
+    for line, labels in zip(lines.to_pylist(), found, strict=True):
+        votes[labels[0]] += min(len(line), 200)
+    return [label for label, _ in votes.most_common() if label != NO_LANGUAGE]

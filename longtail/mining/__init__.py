@@ -1,0 +1,1 @@
+"""Finding translations: sentences, encoders, search, scoring, alignment and lexicons."""

@@ -1,0 +1,46 @@
+"""Sentence encoders: text in, unit vectors out. Torch is imported only when one is loaded."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+from longtail.errors import require_extra
+from longtail.mining.encoders.checkpoint import check_layer, find_model, model_version, read_recipe
+from longtail.settings.mining import EncoderSettings
+
+
+class Encoder(Protocol):
+    dimensions: int
+
+    def encode(self, sentences: Sequence[str]) -> np.ndarray:
+        """A float32 unit vector for each sentence."""
+
+    def knows(self, letter: str) -> bool:
+        """False for a letter that turns its whole word into the unknown token."""
+
+
+def check_encoder(settings: EncoderSettings) -> str:
+    """Name a missing extra or model before any work starts, and return the model's version."""
+    require_extra("mine", "torch", "sentence_transformers")
+    check_layer(settings.encoder, settings.encoder_layer)
+    return model_version(settings.encoder)
+
+
+@lru_cache(maxsize=1)
+def load_encoder(settings: EncoderSettings) -> Encoder:
+    """In half precision if this process has a GPU, and else on the CPU, where the BERT family runs in int8."""
+    import torch
+
+    folder, gpu = find_model(settings.encoder), torch.cuda.is_available()
+    device = "cuda" if gpu else "cpu"
+    if recipe := read_recipe(folder, settings.encoder_layer):
+        from longtail.mining.encoders.bert import BertEncoder
+        from longtail.mining.int8 import has_int8_products
+
+        precision = torch.float16 if gpu else torch.int8 if has_int8_products() else torch.float32
+        return BertEncoder(recipe, settings.encoder_prompt, device, precision)
+    from longtail.mining.encoders.general import GeneralEncoder
+
+    return GeneralEncoder(folder, settings.encoder_layer, settings.encoder_prompt, device)

@@ -1,0 +1,32 @@
+"""Matrix products in int8, with a scale for each row, so that no row's result depends on another."""
+
+from functools import cache
+
+import numpy as np
+import torch
+
+from longtail.mining.vectors import quantize, rescale
+
+
+@cache
+def has_int8_products() -> bool:
+    """Without AVX-512 VNNI, int8 products either saturate or run in a slow plain loop."""
+    return torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()
+
+
+def product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    """`left @ right.T` of int8 matrices, as int32. Floats hold these sums exactly up to 1,040 columns."""
+    if left.device.type == "cpu" and has_int8_products() and min(*left.shape, *right.shape) > 1:
+        return torch._int_mm(left, right.T)
+    return (left.float() @ right.float().T).int()
+
+
+class Int8Linear:
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, gelu: bool = False) -> None:
+        codes, self._scales = quantize(weight.float().numpy())
+        self._codes, self._bias, self._gelu = torch.from_numpy(codes), np.array(bias.float().numpy()), gelu
+
+    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
+        codes, scales = quantize(rows.contiguous().numpy())
+        sums = product(torch.from_numpy(codes), self._codes).numpy()
+        return torch.from_numpy(rescale(sums, scales, self._scales, self._bias, self._gelu))

@@ -1,0 +1,47 @@
+"""Which pages may be translations of each other, going by hreflang and by their addresses."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import product
+from urllib.parse import unquote
+
+import xxhash
+
+MOST_PAGES_A_LINK = 4  # many pages name the home page as their translation
+
+_SCHEME_AND_FRAGMENT = re.compile(r"^[a-z]+://(www\.)?|/?(#.*)?$")
+_MARKERS = ("lang", "language", "locale", "hl", "index", "html", "htm", "php")
+
+
+class Links:
+    """Gives each page some keys. Pages that share one are candidates, and their sentences decide."""
+
+    def __init__(self, language_names: Iterable[str]) -> None:
+        names = "|".join(sorted(map(re.escape, {*language_names, *_MARKERS}), key=lambda name: (-len(name), name)))
+        self._language = re.compile(rf"(?<![^\W_])(?:{names})(?:[-_][a-z]{{2}}(?![^\W_]))?(?![^\W_])")
+
+    def of(self, url: str | None, alternates: Iterable[str]) -> list[int]:
+        addresses = [
+            _SCHEME_AND_FRAGMENT.sub("", unquote(address).lower()) for address in (url, *alternates) if address
+        ]
+        if url:
+            addresses.append(" ".join(re.findall(r"[^\W_]+", self._language.sub("", addresses[0]))))
+        return sorted(set(map(hash_text, addresses)))
+
+
+def hash_text(text: str) -> int:
+    return xxhash.xxh3_64_intdigest(text.encode(errors="replace")) >> 1
+
+
+def linked_pages(left: Iterable[Sequence[int]], right: Iterable[Sequence[int]]) -> set[tuple[int, int]]:
+    """The positions of the pages that share a key."""
+    holders: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for page, keys in enumerate(left):
+        for key in keys:
+            holders[key][0].append(page)
+    for page, keys in enumerate(right):
+        for key in keys:
+            if key in holders:
+                holders[key][1].append(page)
+    return {pair for both in holders.values() if max(map(len, both)) <= MOST_PAGES_A_LINK for pair in product(*both)}
