@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.crawls import InProcess
+
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -32,7 +34,7 @@ def stay_on_loopback(request, monkeypatch, tmp_path_factory):
     """Keep Ray, Spark and S3 clients from probing cloud metadata addresses."""
     if not request.node.get_closest_marker("cluster"):
         return
-    home = tmp_path_factory.mktemp("home")
+    home = tmp_path_factory.getbasetemp()  # one for all tests, since Ray keeps its token there
     (home / "ray_bootstrap_config.yaml").write_text("{}")  # without it, a Ray head asks which cloud it is in
     for name, value in {
         "HF_HOME": os.environ.get("HF_HOME", Path.home() / ".cache" / "huggingface"),
@@ -46,3 +48,9 @@ def stay_on_loopback(request, monkeypatch, tmp_path_factory):
     }.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Run the local engine's tasks in the test's own process."""
+    monkeypatch.setattr("longtail.engines.local.LocalEngine", InProcess)

@@ -57,6 +57,7 @@ class Manifest(BaseModel):
     batches: list[Batch] = Field(default_factory=list)
     pending: PendingBatch | None = None
     failed_inputs: dict[str, str] = Field(default_factory=dict)  # the cause, by source; the next run tries them again
+    shortfalls: dict[str, int] = Field(default_factory=dict)  # documents that each quota still lacks
     pairs: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
     @property

@@ -14,6 +14,7 @@ REASONS = {
     "exact_duplicate": "the same text as a kept page",
     "near_duplicate": "nearly the same text as a kept page",
     "repeated_lines": "only lines that its host repeats",
+    "over_quota": "its language or host had filled its quota",
     "too_large": "over the size limit",
     "too_deep": "nested too deeply to parse",
     "parser_crash": "crashed the parser",

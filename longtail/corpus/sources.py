@@ -37,7 +37,7 @@ def find_inputs(sources: Sources, settings: SourceSettings, out: str) -> list[In
     """Each input once, sorted. Nothing under `out` is an input."""
     names = [sources] if isinstance(sources, str | os.PathLike) else sources
     found: dict[str, Input] = {}
-    for name in map(os.fspath, names):
+    for name in (os.fspath(name) for name in names):
         inputs = [entry for entry in _expand(name, settings) if not entry.path.startswith(f"{out}/")]
         if not inputs:
             raise UsageError(f"Found no WARC, WET, ARC, JSONL or Parquet file at {public_name(name)}: check the path.")

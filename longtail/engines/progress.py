@@ -2,10 +2,10 @@
 
 import logging
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from time import monotonic
 
 SECONDS_BETWEEN_LINES = 5
 
@@ -15,19 +15,19 @@ log = logging.getLogger(__name__)
 @contextmanager
 def progress(step: str, total: float, unit: str) -> Iterator[Callable[[float], None]]:
     """Yields a function to call with each amount done."""
-    start = last_line = time.monotonic()
+    start = last_line = monotonic()
     done = 0.0
 
     def status(amount: float) -> str:
         nonlocal done
         done += amount
-        rate = done / max(time.monotonic() - start, 1e-9)
+        rate = done / max(monotonic() - start, 1e-9)
         left = timedelta(seconds=round(max(total - done, 0) / rate)) if rate else "?"
         return f"{done:,.0f}/{total:,.0f} {unit}, {rate:,.1f} {unit}/s, {left} left"
 
     def write_line(amount: float) -> None:
         nonlocal last_line
-        line, now = status(amount), time.monotonic()
+        line, now = status(amount), monotonic()
         if now - last_line >= (1 if done >= total - 1e-6 else SECONDS_BETWEEN_LINES):
             last_line = now
             log.info("%s: %s", step, line)

@@ -36,7 +36,7 @@ ABOUT_HOSTS = re.compile(r"(?<![a-z])(?:ip|ipv4|dns|ping|ssh|inet)(?![a-z])|serv
 
 _GAP = r"[-‐‑–\u00a0\u202f ./]"
 NUMBER = re.compile(
-    rf"(?<![\dA-Za-z_#=])(?<!\d[.,:/-])(?:[(（]?[+＋] ?)?(?:[(（]\d{{1,6}}[)）]|\d++[)）]?)"
+    rf"(?<![\dA-Za-z_#=])(?<![\da-z]/)(?<!\d[.,:-])(?:[(（]?[+＋] ?)?(?:[(（]\d{{1,6}}[)）]|\d++[)）]?)"
     rf"(?:(?:{_GAP}| [-–/] |/ )?(?:[(（]\d{{1,6}}[)）]|\d++(?!:\d\d))){{0,8}}"
 )
 BEFORE_PHONE = re.compile(
@@ -53,7 +53,7 @@ TIMES = re.compile(r"\d\d?\.\d\d ?[-–] ?\d\d?\.\d\d|\d{4} ?[-–] ?\d{4}")
 NATIONAL_SHAPES = re.compile(
     r"(?:1[-. ])?(?:\(\d{3}\) ?\d{3}[-. ]|[2-9]\d\d([-.])\d{3}\1|[2-9]\d\d \d{3}[- ])\d{4}"
     r"|\(\d{2,4}\) ?\d{3,5}[- ]\d{4}|1[3-9]\d([- ])\d{4}\2\d{4}|[6-9]\d{4}[- ]\d{5}"
-    r"|8[- ]?\(?\d{3}\)?[- ]?\d{3}-\d\d-\d\d|\(\d{3,4}\) ?\d{2,3}-\d\d-\d\d"
+    r"|8[- ]?\(?\d{3}\)?[- ]?\d{3}-\d\d-\d\d|\(\d{2,4}\) ?\d{2,3}[- ]\d\d[- ]\d\d"
 )
 
 USER_IN_URL = re.compile(r"(?<=://)[^/?#]*@")
@@ -75,11 +75,9 @@ def mask_lines(lines: pa.ListArray) -> pa.ListArray:
 
 
 def mask_text(text: str) -> str:
-    if any(sign in text for sign in ("@", "＠", "at", "AT")) and re.search(_AT, text, re.IGNORECASE):
+    if re.search(_AT, text, re.IGNORECASE):
         text = EMAIL.sub("[EMAIL]", text)
-    text = IPV4.sub(lambda match: "[IP]" if _is_public(match[0]) and not _is_version(match) else match[0], text)
-    text = IPV6.sub(lambda match: "[IP]" if _is_public(match[0]) else match[0], text)
-    return NUMBER.sub(_mask_phones, text)
+    return NUMBER.sub(_mask_phones, _mask_addresses(text, "[IP]"))
 
 
 def mask_url(url: str) -> str:
@@ -91,11 +89,16 @@ def mask_url(url: str) -> str:
 def _mask_url_part(part: re.Match[str]) -> str:
     plain = unquote(unquote(part[0]))  # a URL inside a URL is encoded twice
     masked = EMAIL.sub("masked-email", plain) if "@" in plain else plain
-    # In a path, four numbers are far more often a version.
-    if part.string.endswith(("://", "="), 0, part.start()) or "://" in plain or "ip" in _before(part).lower():
-        for pattern in (IPV4, IPV6):
-            masked = pattern.sub(lambda match: MASKED_HOST if _is_public(match[0]) else match[0], masked)
+    is_address = part.string.endswith(("://", "ip=", "ip/"), 0, part.start())
+    masked = _mask_addresses(masked, MASKED_HOST, surely=is_address)
     return part[0] if masked == plain else masked.replace(f"[{MASKED_HOST}]", MASKED_HOST)
+
+
+def _mask_addresses(text: str, mask: str, surely: bool = False) -> str:
+    text = IPV4.sub(
+        lambda found: mask if _is_public(found[0]) and (surely or not _is_version(found)) else found[0], text
+    )
+    return IPV6.sub(lambda found: mask if _is_public(found[0]) else found[0], text)
 
 
 def _is_public(address: str) -> bool:

@@ -34,7 +34,15 @@ class ScreenSettings(LineCutSettings):
     )
 
 
-class RowSettings(ScreenSettings, ScanSettings):
+class QuotaSettings(Settings):
+    quota: int | None = Field(
+        default=None, ge=1, description="Keep this many documents of each of --languages, and then stop reading."
+    )
+    max_per_host: int | None = Field(default=None, ge=1, description="How many of a quota one host may fill.")
+    seed: int = Field(default=0, description="Shuffles the files and documents that fill a quota.")
+
+
+class RowSettings(QuotaSettings, ScreenSettings, ScanSettings):
     """All that decides a dataset's documents, and so holds for each of its batches."""
 
 

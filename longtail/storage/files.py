@@ -6,7 +6,8 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import NamedTemporaryFile
+from typing import BinaryIO, cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -91,9 +92,10 @@ def write_bytes(path: str, content: bytes) -> None:
 def put(path: str) -> Iterator[BinaryIO]:
     """Write a file that appears whole or not at all."""
     if is_url(path):
-        with filesystem(path).open(path, "wb", autocommit=False) as upload:
-            yield upload
-        upload.commit()
+        with NamedTemporaryFile() as staged:  # an object store shows an upload only once it is complete
+            yield cast(BinaryIO, staged)
+            staged.flush()
+            filesystem(path).put_file(staged.name, path)
         return
     draft = Path(path).with_name(f".{uuid.uuid4().hex}.draft")
     draft.parent.mkdir(parents=True, exist_ok=True)

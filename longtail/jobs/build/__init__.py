@@ -10,8 +10,9 @@ from longtail.corpus.manifest import Manifest
 from longtail.corpus.sources import Sources, find_inputs
 from longtail.engines import Work, open_work
 from longtail.errors import UsageError, inputs_left
-from longtail.filters.language.labels import resolve_languages
+from longtail.filters.language.labels import note_thin_training, resolve_languages
 from longtail.jobs.build.batch import add_batch, pending_inputs
+from longtail.jobs.build.quotas import waves
 from longtail.jobs.build.scan import model_versions
 from longtail.jobs.report import describe_changes
 from longtail.settings.base import Location
@@ -37,7 +38,8 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
         with open_work(chosen, files.locate(chosen.work or f"{out}/_work")) as work:
             if manifest.pending:
                 add_batch(work, out, manifest, pending_inputs(manifest.pending), rows, models)
-            add_batch(work, out, manifest, unread(inputs, manifest), rows, models)
+            for wave in waves(unread(inputs, manifest), out, manifest, rows):
+                add_batch(work, out, manifest, wave, rows, models)
             _mine(work, out, manifest, pairs, chosen.only(MiningSettings))
             if manifest != before:
                 write_manifest(out, manifest)
@@ -61,6 +63,9 @@ def _resolve(settings: BuildSettings) -> tuple[RowSettings, list[tuple[str, str]
     languages = set(resolve_languages(settings.languages, models))
     if languages:
         languages.update(*pairs)
+    note_thin_training(sorted(languages), models)
+    if (settings.quota and not languages) or (settings.max_per_host and not settings.quota):
+        raise UsageError("--max-per-host needs --quota, and --quota needs --languages: add the one that is missing.")
     blocklist = settings.blocklist and files.locate(settings.blocklist)
     resolved = {"languages": tuple(sorted(languages)), "blocklist": blocklist}
     return settings.only(RowSettings).model_copy(update=resolved), pairs

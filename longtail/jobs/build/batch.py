@@ -14,6 +14,7 @@ from longtail.filters.quality.lines import wants_gpu
 from longtail.jobs.build.dedup import find_duplicates, find_repeated_lines
 from longtail.jobs.build.index import published_shards
 from longtail.jobs.build.publish import publish
+from longtail.jobs.build.quotas import room_left
 from longtail.jobs.build.scan import scan
 from longtail.jobs.build.screen import screen
 from longtail.jobs.build.shards import Shard, group_files
@@ -45,7 +46,8 @@ def add_batch(
     shards = [Shard(number, paths) for number, paths in enumerate(groups)]
     verdicts = find_duplicates(work, shards, published_shards(work, out, manifest, len(shards)))
     find_repeated_lines(work, shards, verdicts)
-    names, outcomes = publish(work, out, pending.batch.number, scans, shards, verdicts, screening)
+    room = room_left(out, manifest, settings)
+    names, outcomes = publish(work, out, pending.batch.number, scans, shards, verdicts, screening, room)
 
     counts = sum((output.counts for output in scanned), outcomes)
     manifest.batches.append(pending.batch.model_copy(update={"files": names, "counts": counts}))

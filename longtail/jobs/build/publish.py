@@ -10,6 +10,7 @@ from longtail.corpus.schemas import DOCUMENTS, REMOVED
 from longtail.engines import Work
 from longtail.jobs.build.dedup import Verdicts
 from longtail.jobs.build.index import INDEX, index_path
+from longtail.jobs.build.quotas import Room, apply_quotas
 from longtail.jobs.build.resolve import Layout, Part, resolve
 from longtail.jobs.build.shards import Inbox, Shard
 from longtail.jobs.reading import Output
@@ -32,6 +33,7 @@ def publish(
     shards: Sequence[Shard],
     verdicts: Sequence[Verdicts],
     settings: ScreenSettings,
+    room: Room | None,
 ) -> tuple[list[str], Counts]:
     """The names of the batch's files, and its outcomes. `scans` holds each screened file's scan."""
     parts = []
@@ -41,6 +43,7 @@ def publish(
             inboxes = verdict.duplicates, verdict.tallies, verdict.repeats
             parts.append(Part(scans[screened].path, screened, shard.number, row, *inboxes))
             row += scans[screened].rows
+    parts = apply_quotas(work, parts, room) if room else parts
     documents = _lay_out(sum((Counter(verdict.language_bytes) for verdict in verdicts), Counter()))
     layout = Layout(documents, removed=sum(scan.rows for scan in scans.values()) // FILE_REMOVED_ROWS + 1)
     resolved = work.map("resolve", resolve, parts, layout, settings)

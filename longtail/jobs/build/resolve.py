@@ -40,6 +40,7 @@ class Part:
     duplicates: Inbox
     tallies: Inbox
     repeats: Inbox
+    chosen: list[str] | None = None  # the ids that fit into the quotas, if there are any
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Resolved:
 
 def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> Resolved:
     result = Resolved(f"{out}-kept.parquet", f"{out}-removed.parquet", f"{out}-survey.json", Counts())
-    decided, repeats = _with_verdicts(part), receive(part.repeats)
+    decided, repeats = with_verdicts(part), receive(part.repeats)
     surveyed = survey.Survey()
     with files.parquet_writer(result.kept, KEPT) as kept, files.parquet_writer(result.removed, LEFT_OUT) as removed:
         for rows in files.stream_tables([part.scanned]):
@@ -76,14 +77,17 @@ def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> R
     return result
 
 
-def _with_verdicts(part: Part) -> pa.Table:
-    table = files.read_table([part.screened], ["reason", "line_keys", *SIGNATURE_COLUMNS.names])
+def with_verdicts(part: Part) -> pa.Table:
+    table = files.read_table([part.screened], ["id", "reason", "line_keys", *SIGNATURE_COLUMNS.names])
     rows = part.first_row + np.arange(len(table))
     reasons, originals, sizes = table["reason"], pa.nulls(len(table), pa.string()), np.ones(len(table), np.int64)
     if duplicates := receive(part.duplicates):
         found = duplicates.take(pc.index_in(rows, pa.array(row_of(duplicates["address"].to_numpy()))))
         reasons = pc.coalesce(reasons, pc.if_else(found["is_exact"], "exact_duplicate", "near_duplicate"))
         originals = found["duplicate_of"]
+    if part.chosen is not None:
+        is_chosen = pc.is_in(table["id"], pa.array(part.chosen, pa.string()))
+        reasons = pc.coalesce(reasons, pc.if_else(is_chosen, None, "over_quota"))
     if tallies := receive(part.tallies):
         totals = np.bincount(row_of(tallies["leader"].to_numpy()), tallies["duplicates"].to_numpy(), rows[-1] + 1)
         sizes += totals[rows].astype(np.int64)
@@ -93,7 +97,7 @@ def _with_verdicts(part: Part) -> pa.Table:
         "cluster_size": sizes,
         "address": address_of(part.shard, rows),
     }
-    return pa.table({name: table[name] for name in table.column_names} | added)
+    return pa.table({name: table[name] for name in table.column_names if name != "id"} | added)
 
 
 def _cut_lines(

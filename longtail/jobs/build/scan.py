@@ -12,6 +12,7 @@ from longtail.corpus.texts import TEXTS, extract_texts, page_batches
 from longtail.engines.work import digest
 from longtail.filters.language import labels, load_identifier
 from longtail.filters.quality import lines as line_quality
+from longtail.jobs.build.preselect import preselect
 from longtail.jobs.reading import Output
 from longtail.settings.build import ScanSettings
 from longtail.settings.language import LanguageSettings
@@ -39,7 +40,8 @@ def scan(piece: Piece, settings: ScanSettings, versions: dict[str, str], out: st
     blocked = read_domains(settings.blocklist, versions["blocklist"]) if settings.blocklist else ()
     with files.parquet_writer(output.path, SCANNED) as writer:
         for pages in page_batches(piece, output.reading):
-            texts = extract_texts(pages, piece.source, settings.extractor, settings.mask, blocked)
+            likely = preselect(pages, settings.only(LanguageSettings))
+            texts = extract_texts(likely, piece.source, settings.extractor, settings.mask, blocked)
             has_text = texts["reason"].is_null().to_numpy()
             rows = [conform(texts.filter(~has_text), SCANNED)]
             if has_text.any():

@@ -9,7 +9,7 @@ from longtail.filters.dedup.clusters import rank_pages
 from longtail.filters.dedup.repeats import line_keys
 from longtail.filters.dedup.signatures import SIGNATURE_COLUMNS, hash_strings, sign
 from longtail.filters.hosts import host_of
-from longtail.filters.language.shares import NO_LANGUAGE
+from longtail.filters.language.codes import NO_LANGUAGE
 from longtail.filters.lines import join_lines, keep_lines, owners
 from longtail.filters.privacy import MASKED_HOST
 from longtail.filters.quality.documents import count_letters, judge_documents

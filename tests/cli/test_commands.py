@@ -1,0 +1,45 @@
+import subprocess
+import sys
+
+import pytest
+
+from longtail.errors import UsageError
+from longtail.settings.build import BuildSettings
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, longtail.cli as c; c.make_app(); print({'numpy', 'pyarrow', 'fsspec'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_every_setting_is_a_flag(cli):
+    usage = cli("build", "--help").stdout
+    assert [name for name in BuildSettings.model_fields if f"--{name.replace('_', '-')}" not in usage] == []
+
+
+def test_flags_override_the_file_which_overrides_defaults(tmp_path):
+    (config := tmp_path / "a.toml").write_bytes(b'\xef\xbb\xbfmin-letters = 5\r\nworkers = 3\r\nlanguages = ["de"]\r\n')
+    settings = BuildSettings.load(config, workers="2")
+    assert (settings.min_letters, settings.workers, settings.languages, settings.mask) == (5, 2, ("de",), True)
+
+
+def test_a_misspelt_setting_gets_a_suggestion():
+    with pytest.raises(UsageError, match="did you mean languages"):
+        BuildSettings.load(language="de")
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "Found no WARC"),
+        (["--workers", "0"], "workers cannot be '0'"),
+        (["--mine", "hsb"], "A:B"),
+        (["--config", "missing.toml"], "missing.toml"),
+        (["--languages", "Elvish"], "Elvish"),
+    ],
+)
+def test_wrong_use_is_one_sentence_and_exit_2(cli, tmp_path, flags, cause):
+    result = cli("build", tmp_path / "missing", "--out", tmp_path / "out", *flags)
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
+    assert cause in result.stderr
+    assert not (tmp_path / "out").exists()

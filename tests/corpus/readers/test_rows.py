@@ -1,0 +1,71 @@
+import gzip
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from longtail.corpus.readers import read_pages
+from longtail.corpus.readers.base import Piece, Reading
+
+JSONL = '{"text": "Prěni", "url": "https://a.org/", "date": "2020-01-02T03:04:05+01:00"}\n{"text": "Druhi"}\n'
+
+
+def read(path, **piece):
+    reading = Reading()
+    return list(read_pages(Piece(str(path), path.name, **piece), reading)), reading
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        JSONL.encode(),
+        JSONL.encode("utf-8-sig"),
+        JSONL.replace("\n", "\r\n\r\n").encode(),
+        JSONL.replace('"text"', '"Text"').replace('"url"', '"URL"').rstrip().encode(),
+        JSONL.replace('"url": "https://a.org/"', '"metadata": {"url": "https://a.org/"}').encode(),
+        gzip.compress(JSONL.encode()),
+    ],
+)
+def test_jsonl_as_people_save_it(tmp_path, content):
+    (tmp_path / "a.jsonl").write_bytes(content)
+    pages, reading = read(tmp_path / "a.jsonl")
+    assert [(page.payload.decode(), page.url) for page in pages] == [("Prěni", "https://a.org/"), ("Druhi", None)]
+    assert (pages[0].date, reading.damage) == (datetime(2020, 1, 2, 2, 4, 5, tzinfo=UTC), None)
+
+
+def test_a_bad_line_costs_that_line(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "one"}\n{"text": \n{"text": 5}\n{"text": "lone \\ud800surrogate"}\n')
+    pages, reading = read(tmp_path / "a.jsonl")
+    assert [page.removal for page in pages] == [None, "damaged_record", "damaged_record", None]
+    assert pages[3].payload == b"lone surrogate"
+    assert reading.damage.startswith("line 2 ")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", b'{"body": "one"}\n', "no `text` column"),
+        ("a.jsonl", JSONL.encode("utf-16"), "UTF-16"),
+        ("a.txt", b"Just some text", "not a WARC"),
+    ],
+)
+def test_other_files_are_refused(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    assert cause in read(tmp_path / name)[1].refusal
+
+
+@pytest.mark.parametrize("group_size", [7, 100])
+def test_parquet_stripes_hold_each_row_once(tmp_path, group_size):
+    pq.write_table(pa.table({"TEXT": list(map(str, range(100)))}), tmp_path / "a.parquet", group_size)
+    shares = [read(tmp_path / "a.parquet", stripe=stripe, stripes=3)[0] for stripe in range(3)]
+    assert all(shares)
+    assert sorted((page.offset, int(page.payload)) for share in shares for page in share) == [
+        (n, n) for n in range(100)
+    ]
+
+
+def test_a_cut_off_parquet_file_is_named(tmp_path):
+    pq.write_table(pa.table({"text": ["one"]}), path := tmp_path / "a.parquet")
+    path.write_bytes(path.read_bytes()[:-9])
+    assert read(path) == ([], Reading(damage="the Parquet footer is missing or corrupt"))

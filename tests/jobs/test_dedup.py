@@ -1,0 +1,87 @@
+import random
+from collections import Counter, defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from longtail.engines import Work
+from longtail.filters.dedup.clusters import rank_pages
+from longtail.filters.dedup.signatures import as_matrix, hash_strings, sign, similarity
+from longtail.jobs.build.dedup import find_duplicates
+from longtail.jobs.build.shards import Shard
+from longtail.storage import files
+from tests.crawls import InProcess
+
+
+def deduplicate(folder, shards):
+    """Given {id: text} for each shard: each removed id's `duplicate_of`, and the tallies by id."""
+    ids = {}
+    for number, texts in enumerate(shards):
+        names = pa.array(texts.keys())
+        ranks = rank_pages(np.array(list(map(len, texts.values()))), hash_strings(names))
+        columns = {
+            "id": names,
+            "language": ["und"] * len(texts),
+            "rank": ranks,
+            "reason": pa.nulls(len(texts), "string"),
+        }
+        signed = sign(pa.array(texts.values()))
+        files.write_table(f"{folder}/{number}.parquet", pa.table(columns | {n: signed[n] for n in signed.column_names}))
+        ids |= {number << 32 | row: name for row, name in enumerate(texts)}
+    inputs = [Shard(number, [f"{folder}/{number}.parquet"]) for number in range(len(shards))]
+    removed, tallies = {}, Counter()
+    for verdict in find_duplicates(Work(InProcess(), str(folder)), inputs, []):
+        for table in files.stream_tables(verdict.duplicates):
+            removed |= {ids[row["address"]]: row["duplicate_of"] for row in table.to_pylist()}
+        for table in files.stream_tables(verdict.tallies):
+            for row in table.to_pylist():
+                tallies[ids[row["leader"]]] += row["duplicates"]
+    return removed, tallies
+
+
+@settings(max_examples=20)
+@given(st.lists(st.tuples(st.integers(0, 12), st.integers(20, 24)), min_size=2, max_size=30), st.randoms())
+def test_chains_of_overlapping_pages(tmp_path_factory, windows, chance):
+    long_text = random.Random(0).randbytes(1000).hex()
+    texts = {f"page{n}": long_text[40 * start : 40 * (start + length)] for n, (start, length) in enumerate(windows)}
+    removed, tallies = deduplicate(tmp_path_factory.mktemp("one"), [texts])
+    signatures = dict(zip(texts, as_matrix(sign(pa.array(texts.values()))["signature"]), strict=True))
+    for name, original in removed.items():
+        assert original not in removed
+        assert similarity(signatures[name], signatures[original]) >= 0.7
+        assert len(texts[original]) >= len(texts[name])
+    kept = [text for name, text in texts.items() if name not in removed]
+    assert len(kept) == len(set(kept))
+    assert tallies == Counter(removed.values())
+
+    shuffled = chance.sample(list(texts.items()), len(texts))
+    shards = [dict(shuffled[first::3]) for first in range(3) if shuffled[first::3]]
+    assert deduplicate(tmp_path_factory.mktemp("three"), shards) == (removed, tallies)
+
+
+def edited(text, language, chance):
+    units, every, joint = (list(text), 200, "") if language in ("zho-CN", "tha") else (text.split(" "), 100, " ")
+    for position in chance.sample(range(len(units)), max(len(units) // every, 1)):
+        units[position] = chance.choice([unit for unit in units if unit != units[position]])
+    return joint.join(units)
+
+
+@pytest.mark.parametrize("language", ["amh", "bak", "deu", "tha", "yor", "zho-CN"])
+def test_planted_duplicates_in_news(data, tmp_path, language):
+    names = (data / "bitext/ntrex/DOCUMENT_IDS.tsv").read_text().split()
+    lines = (data / f"bitext/ntrex/newstest2019-ref.{language}.txt").read_text(encoding="utf-8").split("\n")
+    news, chance = defaultdict(str), random.Random(0)
+    for name, line in zip(names, lines, strict=False):
+        news[name] += line + "\n"
+    texts = list(news.values())
+    copies = {f"{name} copy": text for name, text in news.items()}
+    near = {f"{name} near": edited(text, language, chance) for name, text in news.items()}
+    halves = {f"half {n}": a[: len(a) // 2] + texts[n - 1][-len(a) // 2 :] for n, a in enumerate(texts)}
+    halves = {name: text for n, (name, text) in enumerate(halves.items()) if len(texts[n - 1]) >= len(texts[n])}
+    removed, _ = deduplicate(tmp_path, [news, copies, near | halves])
+    assert all(name in removed or f"{name} copy" in removed for name in news)
+    assert all(name.split()[0] == original.split()[0] != "half" for name, original in removed.items())
+    assert len(removed) >= 1.97 * len(news)
