@@ -20,3 +20,7 @@ class LanguageSettings(ModelSettings):
         default="fused",
         description="Who decides a page's language: the fused models, or any, most or all of those that know it.",
     )
+
+
+class EvaluationSettings(ModelSettings):
+    min_lines: int = Field(default=1, ge=1, description="Score only the languages that have this many lines.")

@@ -43,6 +43,11 @@ def iso_code(name: str) -> str | None:
     return language.part3 if language else None
 
 
+def english_name(label: str) -> str:
+    language = _look_up(label.partition("_")[0])
+    return language.name if language else ""
+
+
 def canonical(label: str) -> str:
     """Our spelling of another model's label. It has no script if that had none."""
     name, _, script = label.replace("-", "_").partition("_")

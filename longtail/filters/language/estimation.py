@@ -16,11 +16,12 @@ from longtail.filters.language.words import BASE, FULL_WEIGHT, LATIN, LONGEST_WO
 
 DAMPING = 0.85  # a source's favourite words ("rights", "file") are less common elsewhere
 WITHOUT_MARKS = 0.1  # the share of a language's text that is typed without diacritics
-WORD_DISCOUNT, GRAM_DISCOUNT = 0.7, 0.85
-LEAST_UNSEEN = 0.3  # the least probability left for unseen words: a text's topic is rarely that of training
+WORD_DISCOUNT, GRAM_DISCOUNT = 0.95, 0.95
+LEAST_UNSEEN = 0.5  # the least probability left for unseen words: a text's topic is rarely that of training
 UNSEEN_LETTER = 2e-6
+CONTEXT_DOUBT = 4  # imagined unseen letters after each context, so that a rare one backs off more
 # What a language may store, by the square root of its vocabulary: words, and n-grams of each order.
-WORD_BUDGET, GRAM_BUDGETS = 27, (100, 60, 40, 48)
+WORD_BUDGET, GRAM_BUDGETS = 32, (100, 60, 48, 66)
 
 
 def estimate(sources: Sequence[Words], script: int, column: int) -> Features:
@@ -101,7 +102,7 @@ def _spelling_model(
         context, contexts = gram[at[first] - 1], len(nats)
         seen = np.bincount(grams, weight[at])
         direct = _discount(seen, GRAM_DISCOUNT, int(GRAM_BUDGETS[order - 1] * scale))
-        direct /= np.bincount(context, seen, contexts)[context]
+        direct /= np.bincount(context, seen, contexts)[context] + CONTEXT_DOUBT
         back_off = 1 - np.bincount(context, direct, contexts)
         nats += np.log(back_off)  # paid wherever the context occurs, since some letter always follows
         backed_off = back_off[context] * probability[at[first]]

@@ -16,10 +16,12 @@ from longtail.filters.language.panel import Panel, Verdict
 from longtail.filters.language.selection import opinions_column, select
 from longtail.filters.language.shares import language_shares
 from longtail.filters.language.words import Words, split_words
+from longtail.filters.lines import owners
 from longtail.settings.language import LanguageSettings, ModelSettings
 
 SURE_LINE, SURE_PAGE = 0.25, 0.3  # below these, text is `und`
 PASSAGE_LETTERS, PASSAGE_LINE_LETTERS, SURE_PASSAGE = 120, 25, 0.7  # a passage is running text, not a list of names
+TRACE, TRACE_LETTERS = 0.2, 25  # so many letters of snippets must have this probability
 SAMPLE_CHARACTERS = 1500  # what the other models read of a text
 
 TAGGED = pa.schema([("page", pa.int64()), ("passage", pa.int32()), ("lines", pa.list_(pa.string())), *LANGUAGE_COLUMNS])
@@ -64,6 +66,9 @@ class Identifier:
         self._families = sets.families(self.panel.codes)
         self._settings = settings if isinstance(settings, LanguageSettings) else LanguageSettings()
         self._wanted = resolve_languages(self._settings.languages, settings)
+        # Snippets are shown to our model alone, so nothing is ruled out where another may find what ours does not.
+        known = {column.label for column in catalogue.columns}
+        self.can_rule_out = not files and self._settings.select != "any" and known.issuperset(self._wanted)
 
     def identify_lines(self, lines: pa.Array) -> pa.Table:
         """Each line alone: its `languages`, best first, and the `probability` that it is in one of them."""
@@ -81,7 +86,7 @@ class Identifier:
     def tag_documents(self, pages: pa.ListArray) -> pa.Table:
         """A row for each page, and one for each long passage in another language. See `TAGGED`."""
         lines = pc.list_flatten(pages)
-        page = np.repeat(np.arange(len(pages)), pc.list_value_length(pages).to_numpy())
+        page = owners(pages)
         if not len(lines):
             return TAGGED.empty_table()
         words = split_words(lines)
@@ -109,6 +114,19 @@ class Identifier:
         tagged["line_languages"] = rows.collect(line_languages)
         tagged["language_shares"] = language_shares(tagged["lines"], tagged["line_languages"])
         return self._select(tagged, verdict, leaders, code, scripts[parts.firsts])
+
+    def may_be_wanted(self, snippets: pa.ListArray) -> np.ndarray:
+        """For each page, whether one of its snippets could be in a wanted language. A page with no text could."""
+        words = split_words(snippets.flatten())
+        count, page = len(words.line_scripts), owners(snippets)
+        ranking = self.own.rank(words, np.arange(count), np.arange(count + 1))
+        codes = [self.panel.places[label[:3]] for label in self._wanted]
+        counts_for = np.isin(self._families, self._families[codes]) & (self._families >= 0)
+        counts_for[codes] = True
+        shares = ranking.probabilities[:, :-1] * counts_for[ranking.codes[:, :-1]]
+        is_trace = shares.sum(axis=1) > TRACE * ranking.probabilities[:, :-1].sum(axis=1)
+        letters, traces = (np.bincount(page, words.line_sizes * found, len(snippets)) for found in (1, is_trace))
+        return traces >= np.minimum(TRACE_LETTERS, letters / 4)
 
     def _decide(self, fused: Opinion) -> tuple[np.ndarray, np.ndarray]:
         """A text that is surely in one of several close languages gets the likeliest, rather than `und`."""

@@ -2,22 +2,30 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from longtail.errors import UsageError
 from longtail.filters.language.catalogue import SHIPPED, Catalogue, read_catalogue
-from longtail.filters.language.codes import NO_LANGUAGE, SAME_SCRIPT, UNKNOWN, iso_code, names_of
+from longtail.filters.language.codes import NO_LANGUAGE, SAME_SCRIPT, UNKNOWN, english_name, iso_code, names_of
 from longtail.settings.language import ModelSettings
 
 if TYPE_CHECKING:
     from longtail.filters.language.fasttext_file import FastTextFile
 
-FEW_LINES = 200
+FEW_LETTERS = 20_000
 
 log = logging.getLogger(__name__)
+
+
+class KnownLabel(NamedTuple):
+    label: str
+    name: str
+    lines: int  # of training text in our model
+    models: list[str]
 
 
 def active_models(settings: ModelSettings | None) -> tuple[Catalogue, list["FastTextFile"]]:
@@ -43,6 +51,26 @@ def version(settings: ModelSettings) -> dict[str, str]:
     catalogue, files = active_models(settings)
     own = {"longtail": catalogue.version, "cld2": metadata.version("pycld2")}
     return own | {file.name: file.version for file in files}
+
+
+def known_labels(settings: ModelSettings | None = None) -> list[KnownLabel]:
+    from longtail.filters.language.cld2 import Cld2
+
+    catalogue, files = active_models(settings)
+    lines = _training_lines(catalogue)
+    models = {"longtail": set(lines), "cld2": set(Cld2(catalogue).labels) & set(lines)}
+    models |= {file.name: set(file.labels) for file in files}
+    return [
+        KnownLabel(label, english_name(label), lines[label], [name for name in models if label in models[name]])
+        for label in sorted(set().union(*models.values()))
+    ]
+
+
+def _training_lines(catalogue: Catalogue) -> Counter[str]:
+    lines = Counter[str]()
+    for column in catalogue.columns:
+        lines[column.label] += column.lines
+    return lines
 
 
 def resolve_languages(names: Sequence[str], settings: ModelSettings | None = None) -> tuple[str, ...]:
@@ -89,11 +117,10 @@ def _matches(name: str, known: dict[str, list[str]]) -> list[str]:
 
 def note_thin_training(labels: Sequence[str], settings: ModelSettings | None = None) -> None:
     """Tell a user who asks for a label that our model has seen little of it."""
-    lines = dict.fromkeys(labels, 0)
-    for column in active_models(settings)[0].columns:
-        if column.label in lines:
-            lines[column.label] += column.lines
-    if thin := [f"{label} ({count} lines)" for label, count in lines.items() if 0 < count < FEW_LINES]:
+    catalogue = active_models(settings)[0]
+    lines = _training_lines(catalogue)
+    plenty = {column.label for column in catalogue.columns if column.letters >= FEW_LETTERS}
+    if thin := [f"{label} ({lines[label]} lines)" for label in labels if label in lines and label not in plenty]:
         log.warning(
             "Note: the model has seen little text in %s, so check what it finds; `longtail language add` takes more.",
             ", ".join(thin),

@@ -13,7 +13,7 @@ from longtail.filters.language.words import Words, script_names
 
 TOP = 5
 CACHED_WORDS = 1 << 16
-TRUST = np.array([0.6, 4.0])  # see `rank_texts`
+TRUST = np.array([0.8, 4.0])  # see `rank_texts`
 FAMILIARITY = np.array([9.0, -1.5, 0, 0, 0, 0, 0, 0])
 
 

@@ -20,7 +20,7 @@ _TIERS = {
     " amh_Ethi mlt_Latn pbt_Arab ckb_Arab kmr_Latn hau_Latn bod_Tibt uzn_Cyrl",
     -4.5: "zul_Latn xho_Latn yor_Latn ibo_Latn kin_Latn plt_Latn hat_Latn ltz_Latn fao_Latn fry_Latn bre_Latn"
     " oci_Latn gla_Latn ceb_Latn jav_Latn sun_Latn sna_Latn nya_Latn lug_Latn sot_Latn tsn_Latn gaz_Latn mri_Latn"
-    " smo_Latn tuk_Latn uig_Arab snd_Arab bak_Cyrl chv_Cyrl sah_Cyrl arz_Arab ary_Arab yue_Hani hsb_Latn",
+    " smo_Latn tuk_Latn uig_Arab snd_Arab bak_Cyrl chv_Cyrl sah_Cyrl arz_Arab ary_Arab hsb_Latn dsb_Latn",
 }
 _LOG_PRIORS = {label: prior for prior, labels in _TIERS.items() for label in labels.split()}
 ADDED, LOWEST, HIGHEST = -5.0, -7.5, -5.0

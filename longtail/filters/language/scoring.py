@@ -81,9 +81,10 @@ def _cache_word(scorer: Scorer, words: Words, word: int, script: int, costs: np.
     best = scores[0]
     for column in range(width):
         best = max(best, scores[column])
-    lowest = np.int16(max(best - HIGHEST_COST, scores[0] - LOANWORD_COST))
+    scale = np.float32(min(1.3, (6 / length) ** 0.7))  # long words are rare, so their scores are less sure
+    highest = min(np.float32(HIGHEST_COST), scale * np.float32(best - scores[0]) + np.float32(LOANWORD_COST))
     for column in range(len(costs)):
-        costs[column] = best - max(scores[column], lowest)
+        costs[column] = np.int32(min(scale * np.float32(best - scores[column]), highest) + np.float32(0.5))
 
 
 @kernel

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.corpus.schemas import LANGUAGE_COLUMNS
-
-NO_LANGUAGE = "zxx_Zxxx"
+from longtail.filters.language.codes import NO_LANGUAGE
+from longtail.filters.lines import owners
 
 
 def language_shares(lines: pa.ListArray, line_languages: pa.ListArray) -> pa.Array:
@@ -14,14 +14,15 @@ def language_shares(lines: pa.ListArray, line_languages: pa.ListArray) -> pa.Arr
 
     A line counts for its first label. Lines in no language are left out.
     """
-    sizes = pc.utf8_length(pc.list_flatten(lines)).to_numpy()
-    pages = np.repeat(np.arange(len(lines)), pc.list_value_length(lines).to_numpy())
-    table = pa.table({"page": pages, "language": pc.list_element(pc.list_flatten(line_languages), 0), "size": sizes})
-    table = table.filter(pc.and_(pc.not_equal(table["language"], NO_LANGUAGE), pc.greater(table["size"], 0)))
-    totals = table.group_by(["page", "language"], use_threads=False).aggregate([("size", "sum")])
-    totals = totals.sort_by([("page", "ascending"), ("size_sum", "descending"), ("language", "ascending")])
-    page, size = totals["page"].to_numpy(), totals["size_sum"].to_numpy()
-    shares = pa.array(size / np.bincount(page, size)[page], pa.float32())
+    firsts = pc.list_element(line_languages.flatten(), 0)
+    labels = pc.unique(firsts).sort()
+    sizes = pc.utf8_length(lines.flatten()).to_numpy()
+    counted = (sizes > 0) & pc.not_equal(firsts, NO_LANGUAGE).to_numpy(zero_copy_only=False)
+    keys = owners(lines) * len(labels) + pc.index_in(firsts, labels).to_numpy()
+    keys, pair = np.unique(keys[counted], return_inverse=True)
+    (page, label), size = np.divmod(keys, len(labels) or 1), np.bincount(pair, sizes[counted])
+    order = np.lexsort((-size, page))
+    shares = pa.array((size / np.bincount(page, size)[page])[order].astype(np.float32))
     kind = LANGUAGE_COLUMNS.field("language_shares").type
-    entries = pa.StructArray.from_arrays([totals["language"].combine_chunks(), shares], fields=list(kind.value_type))
+    entries = pa.StructArray.from_arrays([labels.take(label[order]), shares], fields=list(kind.value_type))
     return pa.ListArray.from_arrays(np.searchsorted(page, np.arange(len(lines) + 1)).astype(np.int32), entries, kind)

@@ -1,0 +1,71 @@
+"""`longtail identify` and `longtail language ...`."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+import longtail
+from longtail.cli.options import with_settings
+from longtail.settings.language import EvaluationSettings, ModelSettings
+
+commands = typer.Typer()
+group = typer.Typer(help="List, add and train languages, and evaluate language models.", no_args_is_help=True)
+commands.add_typer(group, name="language")
+
+ModelFolder = Annotated[str, typer.Option("--out", metavar="MODEL", help="The model's folder, to give to --lid.")]
+LABELLED = "Lines of label<TAB>text, or a table with the columns `text` and `label` or `tag`."
+
+
+@commands.command()
+@with_settings(ModelSettings)
+def identify(
+    file: Annotated[str, typer.Argument(help="UTF-8 text. Default: standard input.")] = "-", **settings: Any
+) -> None:
+    """Print each line's languages and their probability."""
+    import pyarrow.compute as pc
+
+    for table in longtail.identify(file, **settings):
+        rows = zip(pc.binary_join(table["languages"], ",").to_pylist(), table["probability"].to_pylist(), strict=True)
+        sys.stdout.write("".join([f"{languages}\t{probability:.4f}\n" for languages, probability in rows]))
+
+
+@group.command("list")
+@with_settings(ModelSettings)
+def list_languages(**settings: Any) -> None:
+    """Print each known label, its name, our model's lines of training text, and the models that know it."""
+    for known in longtail.language.list_languages(**settings):
+        print(known.label, known.name, known.lines, ",".join(known.models), sep="\t")
+
+
+@group.command()
+def add(
+    label: Annotated[str, typer.Argument(help="Such as lgg_Latn. Without a script, the text's is taken.")],
+    seed: Annotated[str, typer.Argument(help="A few hundred sentences, one a line.")],
+    out: ModelFolder,
+) -> None:
+    """Teach the model a new language, or more of one that it knows."""
+    added = longtail.language.add(label, seed, out)
+    print(f"Learned {added.label} from {added.lines} lines. Use it with: --lid {out}")
+
+
+@group.command()
+def train(sources: Annotated[list[str], typer.Argument(help=LABELLED)], out: ModelFolder) -> None:
+    """Train a whole model, to use in place of the shipped one."""
+    print(f"Learned {len(longtail.language.train(sources, out))} labels. Use them with: --lid {out}")
+
+
+@group.command()
+@with_settings(EvaluationSettings)
+def evaluate(file: Annotated[str, typer.Argument(help=LABELLED)], **settings: Any) -> None:
+    """Score the models on labelled lines."""
+    result = longtail.language.evaluate(file, **settings)
+    print("language    lines  precision  recall     F1  false-positive rate")
+    for score in result.languages:
+        figures = f"{score.precision:10.3f} {score.recall:7.3f} {score.f1:6.3f} {score.false_positive_rate:20.6f}"
+        print(f"{score.language:8} {score.lines:8} {figures}")
+    print("\nTop confusions:" if result.confusions else "\nNo confusions.")
+    for right, predicted, lines in result.confusions:
+        print(f"  {right} taken for {predicted}: {lines}")
+    print(f"\nMacro F1 {result.macro_f1:.3f} over {len(result.languages)} languages, on {result.lines} lines")
+    print(f"Loose accuracy {result.loose_accuracy:.3f}, exact accuracy {result.exact_accuracy:.3f}")
