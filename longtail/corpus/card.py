@@ -5,6 +5,8 @@ import logging
 import re
 from collections import Counter
 
+import xxhash
+
 from longtail import __version__
 from longtail.corpus.manifest import Manifest
 from longtail.storage import files
@@ -74,8 +76,14 @@ def _keys(manifest: Manifest, labels: list[str], pairs: dict[str, int]) -> str:
     folders = {label: f"documents/{label}" for label in labels} | {name: f"pairs/{name}" for name in pairs}
     if manifest.files("removed"):
         folders["removed"] = "removed"
+    # `datasets` caches by these keys and not by the files, so without this it would serve old rows after a refresh.
+    revision = xxhash.xxh3_64_hexdigest(f"{manifest.model_dump_json()} {pairs}".encode())
     configs = [
-        {"config_name": name, "data_files": [{"split": "train", "path": f"{folder}/*.parquet"}]}
+        {
+            "config_name": name,
+            "description": f"Revision {revision}",
+            "data_files": [{"split": "train", "path": f"{folder}/*.parquet"}],
+        }
         for name, folder in folders.items()
     ]
     codes = sorted({label.partition("_")[0] for label in labels} - {"und"})

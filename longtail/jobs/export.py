@@ -99,7 +99,7 @@ def _pairs(path: str, name: str, split_of: Splitter, settings: ExportSettings) -
     sides = dict(zip(("source", "target"), name.split("-", 1), strict=True))
     for rows in files.stream_tables([path]):
         for row in rows.to_pylist():
-            splits = {split_of(site_of(row[f"{side}_url"], row[f"{side}_id"])) for side in sides}
+            splits = {split_of(site_of(row[f"{side}_url"], row[f"{side}_id"] or row[side])) for side in sides}
             lines = {f"{label}.txt": f"{' '.join(row[side].splitlines())}\n".encode() for side, label in sides.items()}
             yield splits.pop() if len(splits) == 1 else MIXED, lines if settings.format == "text" else _json_line(row)
 

@@ -55,7 +55,7 @@ def flags(profile: Profile) -> list[Flag]:
             found.append(Flag("one host dominates", f"{count / rows:.0%} is from {host}"))
     if profile.disputed > MOST * rows:
         rival, count = largest(profile.rivals, 1)[0]
-        language, _, model = rival.partition(" ")
+        language, _, model = rival.partition(" by ")
         found.append(Flag("models disagree", f"{model} calls {count / rows:.0%} of it {language}"))
     unsure = sum(count for place, count in profile.scores.items() if place < UNSURE_SCORE * BINS_PER_UNIT)
     if unsure > MOST * rows:

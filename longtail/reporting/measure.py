@@ -27,7 +27,7 @@ ABSTAINS = ("und", "zxx")
 WIKIPEDIA = re.compile(r"(^|\.)(wikipedia\.org|incubator\.wikimedia\.org|wikiwand\.com|wikizero\.com|wiki2\.org)$")
 RELIGIOUS_HOST = re.compile(
     r"(^|\.)(jw\.org|lds\.org|gotquestions\.org|globalrecordings\.net|vatican\.va|vaticannews\.va|tanzil\.net)$"
-    r"|(?<![a-df-z])bible|bibel|biblia|biblica|bijbel|alkitab|scripture|gospel|church|christ(ian|\b)|jesus|catholic"
+    r"|(?<![a-df-z])bible|bibel|biblia|biblica|bijbel|alkitab|scripture|gospel|(?<!christ)church(?!ill)|christ(ian|\b)|jesus|catholic"
     r"|quran|koran\b|hadith|islam(?!abad)|sunnah|torah|buddhis|dhamma"
 )
 RELIGIOUS_PATH = re.compile(r"/(bible|bibel|biblia|bijbel|alkitab|scriptures?|gospel|quran|hadith|torah)[/.]")
@@ -48,7 +48,7 @@ def measure_documents(rows: pa.Table) -> Survey:
         for host, url in zip(hosts, urls, strict=True)
     )
     for opinions in rows["model_opinions"].to_pylist():
-        rivals = [f"{opinion['language']} {opinion['model']}" for opinion in opinions or () if _disputes(opinion)]
+        rivals = [f"{opinion['language']} by {opinion['model']}" for opinion in opinions or () if _disputes(opinion)]
         profile.disputed += bool(rivals)
         for rival in rivals:
             profile.rivals[rival] += 1

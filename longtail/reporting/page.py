@@ -31,6 +31,7 @@ class Language(NamedTuple):
 
 class Plot(NamedTuple):
     path: str
+    bar_width: float
     low: float
     high: float
 
@@ -107,7 +108,7 @@ def _plot(bins: Counter[int]) -> Plot:
         f"M{(place - low + 0.5) * width:.4g} {PLOT_HEIGHT}v-{max(1, round(count / tallest * PLOT_HEIGHT))}"
         for place, count in sorted(bins.items())
     )
-    return Plot(path, low / BINS_PER_UNIT, high / BINS_PER_UNIT)
+    return Plot(path, round(0.8 * width, 2), low / BINS_PER_UNIT, high / BINS_PER_UNIT)
 
 
 def _short(number: float) -> str:

@@ -38,7 +38,7 @@ class Profile:
     scores: Counter[int] = field(default_factory=Counter)  # by bin
     line_quality: Counter[int] = field(default_factory=Counter)  # lines, by bin
     hosts: Counter[str] = field(default_factory=Counter)
-    rivals: Counter[str] = field(default_factory=Counter)  # by "language model"
+    rivals: Counter[str] = field(default_factory=Counter)  # such as "spa_Latn by cld2"
     removed: Counter[str] = field(default_factory=Counter)  # by reason
     samples: list[Sample] = field(default_factory=list)
     removed_samples: dict[str, list[Sample]] = field(default_factory=dict)  # by reason
