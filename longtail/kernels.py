@@ -3,12 +3,13 @@
 import tempfile
 import unicodedata
 from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, cached_property
+from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 import pyarrow as pa
+
+from longtail.imports import hidden
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,13 +18,33 @@ _KINDS = {"L": LETTER, "M": MARK, "N": DIGIT, "Z": SPACE, "P": PUNCTUATION, "S":
 
 
 def kernel(function: Function) -> Function:
-    """Compile with Numba, and keep the result on disk for the next process."""
-    compile_cached = numba.njit(cache=True, nogil=True, error_model="numpy")
-    try:
-        return compile_cached(function)
-    except RuntimeError:  # both the install and the home folder are read-only
-        numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="longtail-")
-        return compile_cached(function)
+    """Compile with Numba on first use, and keep the result on disk for the next process."""
+    return cast(Function, _Kernel(function))
+
+
+class _Kernel:
+    """Stands in for a compiled function, so that a process that runs none never waits for Numba to load."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.py_func = function
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._compiled(*arguments, **named)
+
+    @property
+    def _numba_type_(self) -> Any:  # lets one kernel call another
+        return self._compiled._numba_type_
+
+    @cached_property
+    def _compiled(self) -> Any:
+        with hidden("scipy.linalg"):  # Numba imports it only to see whether np.convolve can use BLAS
+            import numba.np.arraymath
+        compile_cached = numba.njit(cache=True, nogil=True, error_model="numpy")
+        try:
+            return compile_cached(self.py_func)
+        except RuntimeError:  # both the install and the home folder are read-only
+            numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="longtail-")
+            return compile_cached(self.py_func)
 
 
 def code_points(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:

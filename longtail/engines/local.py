@@ -13,6 +13,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
 from longtail.engines.base import ATTEMPTS, ONE_THREAD, Call
+from longtail.imports import hidden
+
+KEEP_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky takes a loaded model for a leak, and restarts the worker
 
 
 class LocalEngine:
@@ -53,12 +56,12 @@ class _Worker:
     """A pool of one process, so that a crash fails its own task and no other."""
 
     def __init__(self, environment: dict[str, str]) -> None:
-        self._environment = ONE_THREAD | environment
+        self._environment = ONE_THREAD | KEEP_MODELS | environment
         self._pool: ProcessPoolExecutor | None = None
 
     def submit(self, call: Call) -> Future[bytes]:
         if self._pool is None:
-            self._pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=self._environment)
+            self._pool = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=self._environment)
         try:
             return self._pool.submit(call)
         except BrokenProcessPool:
@@ -69,6 +72,14 @@ class _Worker:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
         self._pool = None
+
+
+def _prepare(driver: int) -> None:
+    import pyarrow as pa
+
+    _follow(driver)
+    with hidden("pandas"):  # pyarrow looks for it once, which takes a fifth of a second
+        pa.array([])
 
 
 def _follow(driver: int) -> None:

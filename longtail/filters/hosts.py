@@ -1,15 +1,17 @@
 """Host names, and lists of domains."""
 
+import re
 from collections.abc import Container
-from urllib.parse import urlsplit
+
+HOST = re.compile(r"\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:\s\[]*)")
 
 
 def host_of(url: str | None) -> str | None:
     """In lower case and ASCII. A bare `example.org/page` has a host too."""
+    host = found[1].lower().strip(".[]") if url and (found := HOST.match(url)) else ""
     try:
-        host = (urlsplit(url if "//" in url else f"//{url}").hostname or "").strip(".") if url else ""
         return (host if host.isascii() else host.encode("idna").decode()) or None
-    except ValueError:
+    except UnicodeError:
         return None
 
 

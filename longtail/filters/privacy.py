@@ -56,6 +56,7 @@ NATIONAL_SHAPES = re.compile(
     r"|8[- ]?\(?\d{3}\)?[- ]?\d{3}-\d\d-\d\d|\(\d{2,4}\) ?\d{2,3}[- ]\d\d[- ]\d\d"
 )
 
+SUSPECT_URL = re.compile(r"@|%(?:25)?(?:40|3[Aa])|\d\.\d+\.\d|:\w*:|\d(?:(?:[-+()]|%20){0,2}\d){6}")
 USER_IN_URL = re.compile(r"(?<=://)[^/?#]*@")
 URL_PART = re.compile(r"[^/?&=#;]+")
 PHONE_IN_URL = re.compile(
@@ -82,6 +83,8 @@ def mask_text(text: str) -> str:
 
 def mask_url(url: str) -> str:
     """The masks here have no brackets, so the result is still a URL."""
+    if not SUSPECT_URL.search(url):
+        return url
     url = PHONE_IN_URL.sub(r"\1masked-phone", USER_IN_URL.sub("", url))
     return URL_PART.sub(_mask_url_part, url)
 

@@ -40,8 +40,7 @@ def judge_documents(texts: pa.Array, min_letters: int) -> np.ndarray:
 
 def count_letters(texts: pa.Array) -> np.ndarray:
     """The length that `min_letters` is about: letters and marks, a syllable or ideograph counting as several."""
-    points, bounds = code_points(texts)
-    return np.diff(np.concatenate([[0], _letter_weights()[points].cumsum(dtype=np.int64)])[bounds])
+    return _add_weights(*code_points(texts), _letter_weights())
 
 
 @cache
@@ -52,6 +51,15 @@ def _letter_weights() -> np.ndarray:
     for first, last in SCRIPTS_OF_SYMBOLS:
         weights[first : last + 1] = 1
     return weights
+
+
+@kernel
+def _add_weights(points: np.ndarray, bounds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    totals = np.zeros(len(bounds) - 1, np.int64)
+    for text in range(len(totals)):
+        for point in points[bounds[text] : bounds[text + 1]]:
+            totals[text] += weights[point]
+    return totals
 
 
 @kernel
