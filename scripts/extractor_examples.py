@@ -4,10 +4,12 @@ import lzma
 import random
 import re
 import string
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import trafilatura
@@ -15,7 +17,7 @@ from extractor_templates import MadeUpPage
 from selectolax.lexbor import LexborHTMLParser
 
 from longtail.corpus.extraction.charsets import to_utf8
-from longtail.corpus.extraction.features import FROM_HEADLINE, HEADLINE_MERIT, Description, describe
+from longtail.corpus.extraction.features import FROM_HEADLINE, HEADLINE_MERIT, LINKED, Description, describe
 from longtail.corpus.extraction.lines import clean_lines
 from longtail.corpus.extraction.parsing import parse
 
@@ -32,6 +34,11 @@ class Example:
     page: Description
     labels: np.ndarray
     weights: np.ndarray  # 0 where the label is unknown
+
+
+def is_held_out(url: str) -> bool:
+    """True for a third of all hosts."""
+    return zlib.crc32((urlsplit(url).hostname or "").removeprefix("www.").encode()) // 4 % 3 == 0
 
 
 def real_examples(row: dict) -> Iterator[Example]:
@@ -96,7 +103,12 @@ def made_up_examples(path: Path, count: int) -> Iterator[Example]:
         if page := describe(parse(made_up.html.encode())):
             lines = set(map(flatten, made_up.lines))
             labels = np.array([text in lines for text in block_texts(page)], float)
-            yield Example(f"http://{seed}.example", page, labels, np.where(labels, 0.7, 1.0))
+            yield Example(
+                f"http://{seed}.example",
+                page,
+                labels,
+                np.where(labels, 0.5, np.where(page.features[LINKED] < 1, 1.0, 0.3)),
+            )
 
 
 def flatten(text: str) -> str:

@@ -33,9 +33,9 @@ class MadeUpPage:
         self._semantic, self._named = draw.choice([0, 0, 0.6, 1]), draw.choice([0, 0, 0.6, 1, 1])
         self._is_table = self._chance(0.1 if self._semantic else 0.3)
         self.lines: list[str] = []
-        headline, site = self._phrase(sentences, 25, 90), self._label()
+        headline, site = self._phrase(sentences, 6, 90), self._phrase(self._template_sentences, 6, 28)
         body = self._layout(self._article(headline), html.escape(site))
-        title = draw.choice([headline, f"{headline} - {site}", site, self._label(), ""])
+        title = draw.choice([headline, f"{headline} - {site}", f"{site}: {headline}", site, site, self._label(), ""])
         self.html = f"<html><head><title>{html.escape(title)}</title></head><body>{body}</body></html>"
 
     def _chance(self, probability: float) -> bool:
@@ -90,11 +90,14 @@ class MadeUpPage:
 
     def _article(self, headline: str) -> str:
         draw = self._random
-        level = draw.choice(["h1", "h1", "h1", "h2", "h3", "b", None, None])
+        level = draw.choice(["h1", "h1", "h1", "h1", "h2", "h3", "b", "p", None, None])
         heading = f"<{level}>{self._line(headline)}</{level}>{'<br>' * (level == 'b')}" if level else ""
         form = draw.choice(["<p>{}</p>"] * 6 + ["<div>{}</div>", "{}<br>", "{}<br><br>", "<p><span>{}</span></p>"])
         is_verse, most = self._chance(0.07), draw.choice([1, 1, 2, 4])
-        parts = []
+        name = draw.choice(["ad", "ads", "advert", "promo", "sponsor", "share", "newsletter", "social"])
+        pitch = self._paragraph(draw.choice([html.escape(self._label())] * 3 + [self._blurb()]))
+        advert = f'<div class="{name}">{pitch}</div>'
+        parts, adverts = [], draw.choice([0] * 12 + [0.1, 0.3, 1])
         for _ in range(draw.choice([1, 2, 3, 4, 6, 9, 14, 20, 35])):
             kind = draw.random()
             if is_verse:
@@ -116,12 +119,13 @@ class MadeUpPage:
             elif kind < 0.22:
                 parts.append(form.format(self._line(self._phrase(self._sentences, 15, 70) + draw.choice([".", ""]))))
             parts.append(form.format(self._line(" ".join(draw.choices(self._sentences, k=draw.randint(1, most))))))
+            parts.append(self._some(adverts, advert))
         byline = self._some(
             0.2, self._box("tools", f"{self._link()} {draw.randint(1, 28)}.3.{draw.randint(2001, 2025)}")
         )
         tools = self._some(0.3, self._box("tools", self._some(0.5, self._label() + ": ") + self._links(4)))
         text = "".join(parts)
-        if self._chance(0.1):
+        if self._chance(0.15):
             return heading + text
         if self._chance(0.3):
             return self._box("wrapper", heading + byline + self._box("text", text) + tools)

@@ -6,27 +6,23 @@ Pages have `url`, `html`, and either `gold` text or `must` and `must_not` snippe
 """
 
 import argparse
-import zlib
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import lightgbm
 import numpy as np
 import pyarrow.parquet as pq
-from extractor_examples import Example, made_up_examples, real_examples
+from extractor_examples import Example, is_held_out, made_up_examples, real_examples
 
-from longtail.corpus.extraction.features import CONTEXT, FEATURES
-from longtail.corpus.extraction.model import Forest, Model
+from longtail.corpus.extraction.model import Model
 
-FOLDS = 4
-MADE_UP_PAGES = 2500
+MADE_UP_PAGES = 3000
 LEAVES = 24
-FIRST_TREES, SECOND_TREES = 80, 80
+TREES = 200
 BOOSTING = {
     "objective": "cross_entropy",
     "num_leaves": LEAVES,
     "learning_rate": 0.1,
-    "feature_fraction": 0.3,
+    "feature_fraction": 0.2,
     "min_data_in_leaf": 60,
     "lambda_l2": 30,
     "max_bin": 63,
@@ -36,29 +32,21 @@ BOOSTING = {
 }
 
 
-def host_hash(url: str) -> int:
-    return zlib.crc32((urlsplit(url).hostname or "").removeprefix("www.").encode())
-
-
-def is_held_out(url: str) -> bool:
-    return host_hash(url) // FOLDS % 3 == 0
-
-
-def fit(examples: list[Example], features: int, trees: int) -> Forest:
-    """Train on the first `features` features. Light blocks are sampled, at a greater weight."""
+def train(examples: list[Example]) -> Model:
+    """Blocks that weigh less than 1 are sampled instead, which saves two thirds of the time."""
     draw, rows, labels, weights = np.random.default_rng(0), [], [], []
     for example in examples:
         chosen = draw.random(len(example.weights)) < example.weights
-        rows.append(example.page.features[:features, chosen].T)
+        rows.append(example.page.features[:, chosen].T)
         labels.append(example.labels[chosen])
         weights.append(example.weights[chosen].clip(1))
     data = lightgbm.Dataset(np.concatenate(rows), np.concatenate(labels), weight=np.concatenate(weights))
-    return as_forest(lightgbm.train(BOOSTING, data, trees))
+    return as_model(lightgbm.train(BOOSTING, data, TREES))
 
 
-def as_forest(booster: lightgbm.Booster) -> Forest:
+def as_model(booster: lightgbm.Booster) -> Model:
     splits = (booster.num_trees(), LEAVES - 1)
-    forest = Forest(
+    model = Model(
         np.zeros(splits, np.int32),
         np.zeros(splits, np.float32),
         np.full(splits, ~0, np.int32),
@@ -68,26 +56,16 @@ def as_forest(booster: lightgbm.Booster) -> Forest:
 
     def copy(tree: int, node: dict) -> int:
         if "leaf_value" in node:
-            forest.leaves[tree, node.get("leaf_index", 0)] = node["leaf_value"]
+            model.leaves[tree, node.get("leaf_index", 0)] = node["leaf_value"]
             return ~node.get("leaf_index", 0)
         at = tree, node["split_index"]
-        forest.features[at], forest.thresholds[at] = node["split_feature"], node["threshold"]
-        forest.left[at], forest.right[at] = copy(tree, node["left_child"]), copy(tree, node["right_child"])
+        model.features[at], model.thresholds[at] = node["split_feature"], node["threshold"]
+        model.left[at], model.right[at] = copy(tree, node["left_child"]), copy(tree, node["right_child"])
         return node["split_index"]
 
     for tree, dump in enumerate(booster.dump_model()["tree_info"]):
         copy(tree, dump["tree_structure"])
-    return forest
-
-
-def train(examples: list[Example]) -> Model:
-    """The second forest learns from scores that the first gave to hosts it hadn't seen, as in use."""
-    for fold in range(FOLDS):
-        forest = fit([e for e in examples if host_hash(e.url) % FOLDS != fold], FEATURES - CONTEXT, FIRST_TREES)
-        for example in examples:
-            if host_hash(example.url) % FOLDS == fold:
-                example.page.add_scores(forest.predict(example.page.features))
-    return Model(fit(examples, FEATURES - CONTEXT, FIRST_TREES), fit(examples, FEATURES, SECOND_TREES))
+    return model
 
 
 def main() -> None:

@@ -52,8 +52,9 @@ class Blocks(NamedTuple):
 def cut(tree: LexborHTMLParser) -> Blocks:
     """The blocks of a tree from `parse`. This strips the tree."""
     tree.strip_tags(["base", "link", "meta"])  # only they have attributes of their own
-    body = tree.body.html if tree.body else None
-    html = np.frombuffer((body or "").encode(), np.uint8)
+    if (body := tree.body.html if tree.body else "") is None:
+        raise MemoryError
+    html = np.frombuffer(body.encode(), np.uint8)
     room = np.count_nonzero(html == _LT) + 2
     page = Blocks(np.empty(len(html), np.uint8), np.zeros(room, TEXT_BLOCK), np.zeros(room, ELEMENT))
     tables = markup.tables()

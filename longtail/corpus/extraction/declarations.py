@@ -62,7 +62,7 @@ def licence(html: bytes, meta: list[tuple[str, str]]) -> str | None:
 def _covers_page(link: LexborNode) -> bool:
     """Whether a link is marked as the licence or stands in the footer, and is no picture's credit."""
     node: LexborNode | None = link
-    names = []
+    names: list[str] = []
     while node is not None and node.tag != "body" and len(names) < 6:
         names.append(f"{node.tag} {node.id} {node.attributes.get('class')}")
         node = node.parent

@@ -7,7 +7,7 @@ import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
 from longtail.corpus.extraction.blocks import Blocks, cut
-from longtail.corpus.extraction.markup import HEADING, HINTS, TITLE
+from longtail.corpus.extraction.markup import BOILERPLATE, HEADING, HINTS, MAIN_TEXT, TITLE
 from longtail.kernels import DIGIT, LETTER, MARK, PUNCTUATION, SYMBOL, character_kinds, kernel
 
 _STOP, _COMMA, _SEPARATOR, _COLON, _COPYRIGHT = range(7, 12)
@@ -30,28 +30,22 @@ _WIDTHS = {
 
 _HINTS = len(HINTS)
 _LEVELS = 4  # how many ever larger containers describe a block
-_TEXT, _PLACE, CONTEXT = 19, 11 + 2 * _LEVELS, 22 + 2 * _LEVELS
-_LENGTH, _LINKED, _PROSE, _LIKE_TITLE = 0, 1, 2, 3
+_TEXT, _PLACE, _CONTEXT = 19, 14 + 2 * _LEVELS, 22 + 2 * _LEVELS  # how many rows each kernel fills
+_LENGTH, LINKED, _PROSE, _LIKE_TITLE = 0, 1, 2, 3
 FROM_HEADLINE, HEADLINE_MERIT = _TEXT + 2, _TEXT + 3
 _FIXED = _TEXT + _PLACE + _HINTS
-FEATURES = _FIXED + 3 * CONTEXT
+FEATURES = _FIXED + 2 * _CONTEXT
 _LONG = 80  # letters in a block that is more than a label
 
 
 class Description(NamedTuple):
-    features: np.ndarray  # the last CONTEXT rows are for `add_scores`
     page: Blocks
-    wider: np.ndarray  # each element's nearest ancestor with more blocks
+    features: np.ndarray
     groups: np.ndarray  # blocks of one group have the same tags and classes above them
 
     @property
     def lengths(self) -> np.ndarray:
         return self.features[_LENGTH]
-
-    def add_scores(self, scores: np.ndarray, slot: int = 2) -> None:
-        """Describe how a score between 0 and 1 is spread around each block."""
-        rows = self.features[_FIXED + slot * CONTEXT :]
-        _context(scores, self.lengths, self.page.blocks, self.page.elements, self.wider, self.groups, rows)
 
 
 def describe(tree: LexborHTMLParser) -> Description | None:
@@ -63,11 +57,11 @@ def describe(tree: LexborHTMLParser) -> Description | None:
     features, hashes = np.zeros((FEATURES, count), np.float32), np.empty(count, np.int64)
     _text(page.text, page.blocks, np.frombuffer(title.encode(), np.uint8), *_characters(), features, hashes)
     paths = page.elements["path"][page.elements["box"][page.blocks["holder"]]]
-    described = Description(features, page, np.zeros(len(page.elements), np.int32), _number(paths))
-    _place(page.blocks, page.elements, described.wider, described.groups, _number(hashes), features)
-    described.add_scores(features[_PROSE], slot=0)
-    described.add_scores(features[_LINKED], slot=1)
-    return described
+    groups, wider = _number(paths), np.zeros(len(page.elements), np.int32)
+    _place(page.blocks, page.elements, wider, groups, _number(hashes), features)
+    for row, start in ((_PROSE, _FIXED), (LINKED, _FIXED + _CONTEXT)):
+        _context(features[row], features[_LENGTH], page.blocks, page.elements, wider, groups, features[start:])
+    return Description(page, features, groups)
 
 
 @cache
@@ -114,7 +108,7 @@ def _text(
         block = blocks[b]
         at, size = block.start, block.end - block.start
         counts[:] = 0
-        halves, key, last, before_last = 0, 0, 0, 0
+        halves = key = last = before_last = np.int64(0)
         while at < block.end:
             point, at = np.int64(text[at]), at + 1
             if point >= 0xC0:
@@ -131,7 +125,7 @@ def _text(
                 shared += in_title[window % 8191]
         length, linked, characters = halves / 2, block.linked / size, counts.sum()
         hashes[b] = key
-        out[_LENGTH, b], out[_LINKED, b] = length, linked
+        out[_LENGTH, b], out[LINKED, b] = length, linked
         out[_PROSE, b] = (1 - linked) * length**2 / (length**2 + _LONG**2)
         out[_LIKE_TITLE, b] = shared / max(size, len(title))
         out[4, b], out[5, b], out[6, b] = block.links, block.images, block.breaks
@@ -157,7 +151,10 @@ def _place(
     twins: np.ndarray,
     features: np.ndarray,
 ) -> None:
-    """Where each block stands: in the page, from the headline, and in which kinds of container. Fills `wider`."""
+    """Where each block stands: in the page, from the headline, and in which kinds of container.
+
+    Also fills `wider` with each element's nearest ancestor that has more blocks.
+    """
     count, out = len(blocks), features[_TEXT:]
     prose = np.zeros(count + 1)
     copies, members = np.zeros(count, np.int32), np.zeros(count, np.int32)
@@ -170,7 +167,7 @@ def _place(
         merit = (
             features[_LIKE_TITLE, b]
             + (0.4 if hints & TITLE else 0.15 if hints & HEADING else 0)
-            - 0.2 * features[_LINKED, b]
+            - 0.2 * features[LINKED, b]
         )
         if merit > best:
             headline, best = b, merit
@@ -197,13 +194,20 @@ def _place(
         out[8, b] = elements[elements[e].box].depth - elements[elements[blocks[max(b - 1, 0)].holder].box].depth
         out[9, b] = elements[elements[e].box].depth - elements[elements[blocks[min(b + 1, count - 1)].holder].box].depth
         out[10, b] = elements[e].depth - common.depth
+        against, reasons, in_favour = 0, 0, 0
         for hint in range(_HINTS):
-            out[_PLACE + hint, b] = hinted[e, hint]
+            out[_PLACE + hint, b] = weight = hinted[e, hint]
+            if BOILERPLATE >> hint & 1:
+                against, reasons = max(against, weight), reasons + (weight > 127)
+            elif MAIN_TEXT >> hint & 1:
+                in_favour = max(in_favour, weight)
+        out[11, b], out[12, b], out[13, b] = against, reasons, float(against) - in_favour
+        features[_PROSE, b] *= 1 - against / 300
         for level in range(_LEVELS):
             e = wider[e] if level or elements[e].last - elements[e].first == 1 else e
             inside = elements[e].last - elements[e].first
-            out[11 + 2 * level, b] = inside
-            out[12 + 2 * level, b] = (b - elements[e].first) / max(inside - 1, 1)
+            out[14 + 2 * level, b] = inside
+            out[15 + 2 * level, b] = (b - elements[e].first) / max(inside - 1, 1)
 
 
 @kernel
@@ -216,7 +220,7 @@ def _context(
     groups: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """The scores of each block's neighbours, containers and group. A block's mass is its score times its length."""
+    """How a score is spread over each block's neighbours, containers and group. Mass is score times length."""
     count = len(blocks)
     ends, masses = np.zeros(count + 1), np.zeros(count + 1)
     group_lengths, group_masses, best = np.zeros(count), np.zeros(count), 0.0

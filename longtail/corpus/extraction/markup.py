@@ -10,9 +10,9 @@ import numpy as np
 BLOCK, UNREAD, SPACED, PREFORMATTED, LINE_BREAK, CELL, ANCHOR, BOLD, ITALIC, IMAGE = (1 << n for n in range(10))
 VOID, RAW, DROPPED, DECLARING, SWALLOWING, FLAT, ITEM, LIST = (1 << n for n in range(10, 18))
 _LAYOUTS = {
-    BLOCK: "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption "
-    "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav noscript ol p pre search "
-    "section summary table tbody td tfoot th thead tr ul",
+    BLOCK: "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav noscript ol "
+    "p pre search section summary table tbody td tfoot th thead tr ul",
     UNREAD: "annotation datalist rp rt select svg template title",
     SPACED: "button img input label select",
     PREFORMATTED: "listing pre",
@@ -64,7 +64,15 @@ HINTS = {
     "advert": ("", "_ad_ _ads advert sponsor promo reklam"),
     "product": ("", "product price faq accordion"),
 }
-TITLE, HEADING, HIDDEN = (1 << list(HINTS).index(name) for name in ("title", "heading", "hidden"))
+
+
+def _hints(names: str) -> int:
+    return sum(1 << list(HINTS).index(name) for name in names.split())
+
+
+TITLE, HEADING, HIDDEN = map(_hints, ("title", "heading", "hidden"))
+MAIN_TEXT = _hints("article main body")
+BOILERPLATE = _hints("navigation aside footer form figure overlay hidden comment related share advert")
 HAS_HREF = 1 << 30
 DIGEST_LETTERS = 12  # an element's hints and classes pass through the parser as one attribute, four bits a letter
 

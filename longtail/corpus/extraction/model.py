@@ -1,4 +1,4 @@
-"""Two forests of boosted trees choose a page's main text. The second sees the first one's scores around each block."""
+"""Boosted trees that choose a page's main text, as plain arrays."""
 
 from functools import cache
 from pathlib import Path
@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longtail.corpus.extraction.features import FEATURES, Description
+from longtail.corpus.extraction import MODEL_PATH
+from longtail.corpus.extraction.features import FEATURES
 from longtail.errors import LongtailError
 from longtail.kernels import kernel
 
-MODEL_PATH = Path(__file__).with_name("model.npz")
 FORMAT_VERSION = 1
-_THRESHOLD = 0.5
+_THRESHOLD = 0.5  # of the page's best score
 _CHUNK = 1024  # blocks whose features stay in the cache together
 
 
-class Forest(NamedTuple):
+class Model(NamedTuple):
     """A row for each tree. A split comes before its children, and the child `~n` is leaf n."""
 
     features: np.ndarray
@@ -26,26 +26,16 @@ class Forest(NamedTuple):
     leaves: np.ndarray
 
     def predict(self, features: np.ndarray) -> np.ndarray:
+        """Each block's probability of being main text."""
         return _predict(features, *self)
 
-
-class Model(NamedTuple):
-    first: Forest
-    second: Forest
-
-    def choose(self, page: Description) -> np.ndarray:
+    def choose(self, features: np.ndarray) -> np.ndarray:
         """The positions of the main text's blocks. Where none is likely, the likeliest stay: filters come later."""
-        page.add_scores(self.first.predict(page.features))
-        scores = self.second.predict(page.features)
+        scores = self.predict(features)
         return np.flatnonzero(scores >= _THRESHOLD * scores.max())
 
     def save(self, path: Path) -> None:
-        arrays = {
-            f"{name}_{part}": array
-            for name, forest in self._asdict().items()
-            for part, array in forest._asdict().items()
-        }
-        np.savez_compressed(path, format=np.array([FORMAT_VERSION, FEATURES]), **arrays)
+        np.savez_compressed(path, format=np.array([FORMAT_VERSION, FEATURES]), **self._asdict())
 
 
 @cache
@@ -53,7 +43,7 @@ def load_model(path: Path = MODEL_PATH) -> Model:
     with np.load(path) as arrays:
         if arrays["format"].tolist() != [FORMAT_VERSION, FEATURES]:
             raise LongtailError(f"{path} was trained for another version of Longtail: reinstall, or train it again.")
-        return Model(*(Forest(*(arrays[f"{name}_{part}"] for part in Forest._fields)) for name in Model._fields))
+        return Model(*(arrays[name] for name in Model._fields))
 
 
 @kernel

@@ -28,7 +28,8 @@ from longtail.corpus.extraction.markup import (
 )
 from longtail.kernels import kernel
 
-_CLASS, _HREF, _HIDDEN, _STYLE, _SCRIPT, _BASE = map(name_key, ("class", "href", "hidden", "style", "script", "base"))
+_DOCTYPE, _SCRIPT, _BASE = map(name_key, ("doctype", "script", "base"))
+_CLASS, _HREF, _HIDDEN, _STYLE = map(name_key, ("class", "href", "hidden", "style"))
 _NAMING = tuple(map(name_key, ("class", "id", "role", "itemprop", "style")))
 _DECLARATIONS = tuple(map(name_key, ("name", "http-equiv", "hreflang")))
 _LT, _GT, _SLASH, _SPACE, _QUOTE, _APOSTROPHE, _EQUALS, _DASH, _BANG, _QUESTION = b"<>/ \"'=-!?"
@@ -76,7 +77,7 @@ def _slim(
         if not 97 <= html[at + 1 + closing] | 32 <= 122:
             if closing or following in (_BANG, _QUESTION):
                 at = _skip_comment(html, at)
-                if start + 2 < len(html) and html[start + 2] | 32 == ord("d") and following == _BANG:  # the doctype
+                if following == _BANG and _read_name(html, start + 2, _GT)[1] == _DOCTYPE:
                     size = _copy(html, start, at, out, size)
             else:
                 for byte in _ESCAPED_LT:
@@ -106,7 +107,7 @@ def _slim(
             out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
         out[size], size = _GT, size + 1
         blank_from = size if is_boundary else -1
-        if not layout & (VOID | FLAT) and not self_closed:
+        if not layout & (VOID | FLAT) and (layout & BLOCK or not self_closed):
             depth = _nest(stack, depth, tag, layout, closing)
             if depth > max_depth:
                 return -1
@@ -176,7 +177,7 @@ def _read_name(html: np.ndarray, at: int, stop: int) -> tuple[int, int]:
 def _read_attributes(
     html: np.ndarray, at: int, steps: np.ndarray, state_hints: np.ndarray
 ) -> tuple[int, int, bool, bool]:
-    """The position after the tag, the digest of its attributes, whether they declare something, and whether it ends `/>`.
+    """The position after the tag, the digest of its attributes, and whether it declares and ends in `/>`.
 
     A digest is 32 bits of hints, under a hash of the classes without their digits.
     """
