@@ -1,0 +1,124 @@
+"""Reads Label Studio's JSON export, of our projects or of any other with choices, ratings or spans in text."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from longtail.annotation.forms import LANGUAGE, TAGS, Form
+from longtail.annotation.spans import joined, trimmed
+from longtail.annotation.votes import Span, Votes, text_of
+from longtail.errors import UsageError
+from longtail.storage.userfiles import Row
+
+
+@dataclass
+class Annotation:
+    item: str
+    worker: str
+    choices: dict[str, list[str]]  # by the control that asked
+    spans: dict[str, list[Span]]
+    seconds: float | None
+    is_truth: bool
+
+
+def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Form]) -> None:
+    """`forms` says what was asked of our own items. For others, that is read off all the answers."""
+    annotations: dict[object, tuple[str, Annotation]] = {}
+    for path, tasks in exports.items():
+        for number, task in enumerate(tasks, 1):
+            try:
+                for raw in task["annotations"]:
+                    if not raw.get("was_cancelled"):  # skipped
+                        time = str(raw.get("updated_at") or "")
+                        annotations[raw.get("unique_id") or id(raw)] = time, _parse(votes, task, raw)
+            except (LookupError, TypeError, AttributeError):
+                raise UsageError(f"Task {number} of {path} is not as Label Studio writes it: export again.") from None
+    in_order = [annotation for _, annotation in sorted(annotations.values(), key=lambda pair: pair[0])]
+    foreign = [annotation for annotation in in_order if annotation.item not in forms]
+    several = {name for one in foreign for name, labels in one.choices.items() if len(labels) > 1 or name == TAGS}
+    tags = sorted({_tag(name, label) for one in foreign for name in several for label in one.choices.get(name, ())})
+    marked = sorted({name for annotation in foreign for name in annotation.spans})
+    for annotation in in_order:
+        if form := forms.get(annotation.item):
+            _add(votes, annotation, {TAGS}, form.tags, [LANGUAGE] if form.languages else [])
+        else:
+            _add(votes, annotation, several, tags, marked)
+
+
+def _add(votes: Votes, annotation: Annotation, several: set[str], tags: list[str], marked: list[str]) -> None:
+    """Label Studio leaves out a control that wasn't touched, but no tag and no span are answers too."""
+    item, worker = annotation.item, annotation.worker
+    choices = dict.fromkeys(tags, "0")
+    for name, labels in annotation.choices.items():
+        choices |= {_tag(name, label): "1" for label in labels} if name in several else {name: labels[0]}
+    for question, label in choices.items():
+        votes.choices[question][item][worker] = label
+        if annotation.is_truth:
+            votes.known_choices[question][item] = label
+    for question in marked:
+        votes.spans[question][item][worker] = annotation.spans.get(question, [])
+        if annotation.is_truth:
+            votes.known_spans[question][item] = annotation.spans.get(question, [])
+    if annotation.is_truth:
+        votes.authors.add((item, worker))
+    if annotation.seconds is not None:
+        votes.seconds[worker][item] = annotation.seconds
+
+
+def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
+    data = dict(task["data"])
+    item = text_of(data.pop("item", None)) or text_of(task["id"])
+    votes.describe(item, data)
+    person, seconds = raw["completed_by"], raw.get("lead_time")
+    worker = text_of(person.get("email") or person["id"] if isinstance(person, dict) else person)
+    choices: dict[str, list[str]] = defaultdict(list)
+    spans: dict[str, list[Span]] = defaultdict(list)
+    for result in raw["result"]:
+        name, value = result.get("from_name"), result.get("value", {})
+        if "labels" in value and isinstance(value.get("start"), int):
+            text = votes.texts[name, item] = _marked_text(data, result["to_name"], value)
+            spans[name] += _spans(value, text, item)
+        elif "start" not in value and (labels := _choices(value)):
+            choices[name] += labels
+            if "rating" in value:
+                votes.ordered.add(name)
+    if LANGUAGE in spans:
+        spans[LANGUAGE] = joined(spans[LANGUAGE], votes.texts[LANGUAGE, item])
+    timed = seconds if isinstance(seconds, int | float) else None
+    return Annotation(item, worker, choices, spans, timed, bool(raw.get("ground_truth")))
+
+
+def _choices(value: Row) -> list[str]:
+    paths = ["/".join(path) for path in value.get("taxonomy", ())]
+    return [text_of(label) for label in (*value.get("choices", ()), *paths, value.get("rating")) if label is not None]
+
+
+def _marked_text(data: dict[str, Any], name: str, value: Row) -> str:
+    """A tag's name is usually that of the field that it shows."""
+    if isinstance(data.get(name), str):
+        return data[name]
+    texts = [text for text in data.values() if isinstance(text, str)]
+    return max(texts, key=lambda text: (_quoted(value) in text, len(text)))
+
+
+def _spans(value: Row, text: str, item: str) -> Iterator[Span]:
+    """Some versions of Label Studio count UTF-16 units, as JavaScript does. The quoted text tells which."""
+    start, end, quoted = value["start"], value["end"], _quoted(value)
+    if text[start:end].strip() != quoted:
+        units = text.encode("utf-16-le", "surrogatepass")
+        first, last = (len(units[: 2 * cut].decode("utf-16-le", "replace")) for cut in (start, end))
+        start, end = (first, last) if quoted and text[first:last].strip() == quoted else (start, end)
+    if not 0 <= start <= min(end, len(text)):
+        raise UsageError(f"A span of item {item} lies outside its text: export the tasks with their text, not a link.")
+    for label in value["labels"]:
+        if (span := trimmed(Span(start, end, text_of(label)), text)).start < span.end:
+            yield span
+
+
+def _quoted(value: Row) -> str:
+    return (value.get("text") or "").replace("\\n", "\n").strip()
+
+
+def _tag(control: str, label: str) -> str:
+    return label if control == TAGS else f"{control}: {label}"

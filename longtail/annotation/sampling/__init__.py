@@ -1,0 +1,58 @@
+"""From a dataset of any size to the items that annotators will see."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from longtail.annotation.rounds import Item
+from longtail.annotation.sampling import active, lottery
+from longtail.annotation.sampling.items import make_item
+from longtail.annotation.sampling.sources import open_source
+from longtail.errors import UsageError
+from longtail.filters.language.labels import resolve_languages
+from longtail.settings.annotation import DrawSettings
+
+# How many rows are drawn for each item. Copies drop out, and active sampling needs a choice.
+SPARE = {"hosts": 2, "random": 2, "active": 5}
+MOST_ACTIVE = 2000
+
+
+def draw_items(path: str, settings: DrawSettings) -> dict[str, list[Item]]:
+    """Each project's items."""
+    if settings.strategy == "active" and settings.size > MOST_ACTIVE:
+        raise UsageError(f"Active sampling takes {MOST_ACTIVE} items a language at most: lower --size, and repeat.")
+    source, size = open_source(path, settings), settings.size * SPARE[settings.strategy]
+    drawn = lottery.draw(source.keys(), size, settings.strategy, settings.seed, _wanted(settings))
+    owners = {ticket.position: project for project, tickets in drawn.items() for ticket in tickets}
+    rows = zip(sorted(owners), source.rows(sorted(owners)), strict=True)
+    made = {position: make_item(row, owners[position], settings) for position, row in rows}
+    projects = {}
+    for project, tickets in drawn.items():
+        pool: dict[str, tuple[Item, float]] = {}
+        for ticket in tickets:
+            if item := made[ticket.position]:
+                pool.setdefault(item.id, (item, ticket.doubt))
+        items, doubts = [item for item, _ in pool.values()], [doubt for _, doubt in pool.values()]
+        if settings.strategy == "active":
+            texts = [item.shown.get("text") or item.shown["source"] for item in items]
+            items = [items[place] for place in active.pick(texts, doubts, settings.size)]
+        if items:
+            projects[project] = items[: settings.size]
+    if not projects:
+        raise UsageError(f"{path} has no text to draw: check the source, and --languages if you gave it.")
+    return projects
+
+
+def _wanted(settings: DrawSettings) -> Callable[[str], bool]:
+    """A name counts as typed too, since a dataset may hold languages that the shipped model lacks."""
+    names = {name.lower() for name in settings.languages}
+    for name in settings.languages:
+        with suppress(UsageError):
+            names.update(label.lower() for label in resolve_languages([name]))
+
+    @cache
+    def wanted(project: str) -> bool:
+        labels = project.lower().split("-")
+        return not names or bool(names & {project.lower(), *labels, *(label.partition("_")[0] for label in labels)})
+
+    return wanted

@@ -1,0 +1,52 @@
+"""Tables that people will open, perhaps in a spreadsheet."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from longtail.storage import files
+from longtail.storage.userfiles import Row
+
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+# Numbers, bare signs and single words such as @handle can call nothing, and are common as ids and labels.
+_HARMLESS = re.compile(r"[-+]+|[-+]\d*[.,]?\d+([eE][-+]?\d+)?|[-+@]\w+")
+
+
+def as_text(cell: str) -> str:
+    """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell.lstrip("'")) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
+
+
+def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = ()) -> None:
+    """CSV, TSV or JSONL, by the file's name. The columns in `first` lead, even if there are no rows."""
+    if path.lower().endswith(".jsonl"):
+        write_jsonl(path, rows)
+        return
+    columns = list(dict.fromkeys([*first, *(column for row in rows for column in row)]))
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t" if path.lower().endswith(".tsv") else ",")
+    writer.writerow(map(as_text, columns))
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    files.write_bytes(path, text.getvalue().encode(errors="replace"))
+
+
+def write_jsonl(path: str, rows: Iterable[Row]) -> None:
+    files.write_bytes(path, "".join(f"{_json(row)}\n" for row in rows).encode(errors="replace"))
+
+
+def write_json(path: str, value: object) -> None:
+    files.write_bytes(path, _json(value, indent=1).encode(errors="replace"))
+
+
+def _cell(value: object) -> object:
+    return as_text(value) if isinstance(value, str) else _json(value) if isinstance(value, list | dict) else value
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str, indent=indent)

@@ -1,0 +1,174 @@
+"""Cleans language spans into labelled lines, as CommonLID did, and lists what a person should look at."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import pyarrow as pa
+import xxhash
+
+from longtail.annotation.forms import LANGUAGE
+from longtail.annotation.spans import line_ranges, stretches
+from longtail.annotation.tables import cell_text
+from longtail.annotation.votes import Span, Votes, is_model
+from longtail.errors import UsageError
+from longtail.filters.language import load_identifier
+from longtail.filters.language.codes import UNKNOWN
+from longtail.filters.language.labels import resolve_languages
+from longtail.settings.language import ModelSettings
+from longtail.storage.userfiles import Row, read_rows
+
+SHORTEST = 11  # characters
+AUDITED = 10  # lines of each language
+ENGLISH, SURELY = "eng_Latn", 0.9
+# Models take these for English, so only their speakers can tell.
+NEAR_ENGLISH = {"bis", "bzj", "eng", "gul", "hwc", "jam", "kri", "lir", "pcm", "pis", "rop", "sco", "srn", "tpi", "wes"}
+KEEP, DROP = "keep", "drop"
+
+
+@dataclass(frozen=True)
+class Line:
+    item: str
+    text: str
+    label: str  # several are joined by commas
+    agreeing: int
+    others: str  # the labels that lost
+    by_people: bool
+    doubt: str = ""  # why a person should look
+    held: bool = False  # left out until a person has looked
+
+    @property
+    def id(self) -> str:
+        return "l" + xxhash.xxh3_64_hexdigest(_key(self.text).encode(errors="replace"))
+
+
+def clean_lines(votes: Votes, items: Sequence[str]) -> list[Line]:
+    """Each distinct line of more than ten characters, with a language that most of those who marked it gave."""
+    copies: dict[str, list[Line]] = defaultdict(list)
+    for item in items:
+        for line in _cut(item, votes.text(LANGUAGE, item), votes.spans[LANGUAGE].get(item, {})):
+            if len(line.text) >= SHORTEST and line.label != UNKNOWN:
+                copies[line.id].append(line)
+    return _with_audit(_without_stray_english([_merge(copies[name]) for name in sorted(copies)]))
+
+
+def review_rows(lines: Sequence[Line], votes: Votes, decisions: dict[str, str]) -> list[Row]:
+    rows = [
+        {
+            "id": line.id,
+            "decision": decisions.get(line.id, ""),
+            "reason": line.doubt,
+            "unless_decided": DROP if line.held else KEEP,
+            "label": line.label,
+            "votes": line.agreeing,
+            "other_labels": line.others,
+            "text": line.text,
+            "url": votes.columns[line.item].get("url"),
+        }
+        for line in sorted(lines, key=lambda line: (not line.held, line.label, line.doubt))
+        if line.doubt or line.id in decisions
+    ]
+    gone = decisions.keys() - {line.id for line in lines}  # a reviewer's work outlives a change in the votes
+    return rows + [{"id": name, "decision": decisions[name]} for name in sorted(gone)]
+
+
+def read_decisions(path: str) -> dict[str, str]:
+    rows = read_rows(path, ["id", "decision"])
+    return {cell_text(row["id"]): decision for row in rows if (decision := cell_text(row["decision"]))}
+
+
+def reviewed(lines: Sequence[Line], decisions: dict[str, str]) -> Iterator[Line]:
+    offered = {label.lower(): label for line in lines for label in line.label.split(",")}
+    for line in lines:
+        decision = decisions.get(line.id, DROP if line.held else KEEP)
+        if decision.lower() == KEEP:
+            yield line
+        elif decision.lower() != DROP:
+            labels = [offered.get(name.strip().lower()) or _label(name) for name in decision.split(",")]
+            yield replace(line, label=",".join(sorted(labels)), by_people=True)
+
+
+def _label(name: str) -> str:
+    try:
+        (label,) = resolve_languages([name.strip()])
+    except ValueError:
+        raise UsageError(f"The decision {name!r} is unclear: write keep, drop or a label such as hsb_Latn.") from None
+    return label
+
+
+def _cut(item: str, text: str, given: dict[str, list[Span]]) -> Iterator[Line]:
+    for run in _runs(text, list(given.values())):
+        for start, end in line_ranges(text[run.start : run.end]):
+            start, end = run.start + start, run.start + end
+            said = {worker: _main_opinion(spans, start, end) for worker, spans in given.items()}
+            agreeing = [worker for worker in said if said[worker] == run.label]
+            others = " ".join(sorted(set(said.values()) - {run.label, ""}))
+            doubt = "no majority" if run.tie else "outvoted" if others else "several labels" if "," in run.label else ""
+            by_people = not all(map(is_model, agreeing))
+            yield Line(item, text[start:end].strip(), run.label, len(agreeing), others, by_people, doubt, run.tie)
+
+
+class _Run(NamedTuple):
+    start: int
+    end: int
+    label: str
+    tie: bool
+
+
+def _runs(text: str, annotators: list[list[Span]]) -> list[_Run]:
+    """Annotators mark only languages that they know, so an unmarked character is no vote against anything."""
+    runs: list[_Run] = []
+    for start, end, marks in stretches(annotators):
+        if counts := Counter(sorted(filter(None, map(_opinion, marks)))):
+            label, count = counts.most_common(1)[0]
+            run = _Run(start, end, label, 2 * count <= counts.total())
+            if runs and runs[-1][2:] == run[2:] and not any(map(str.isalpha, text[runs[-1].end : start])):
+                run = run._replace(start=runs.pop().start)
+            runs.append(run)
+    return runs
+
+
+def _main_opinion(spans: list[Span], start: int, end: int) -> str:
+    sizes: Counter[str] = Counter()
+    for stretch in stretches([spans, [Span(start, end, "line")]]):
+        if stretch.labels[1]:
+            sizes[_opinion(stretch.labels[0])] += stretch.end - stretch.start
+    return max(sizes, key=sizes.__getitem__, default="")
+
+
+def _opinion(labels: frozenset[str]) -> str:
+    return ",".join(sorted(labels - {UNKNOWN} or labels))
+
+
+def _merge(copies: list[Line]) -> Line:
+    best = min(copies, key=lambda line: (line.held, not line.by_people, -line.agreeing, line.item))
+    if others := " ".join(sorted({line.label for line in copies} - {best.label})):
+        return replace(best, others=others, doubt="copies differ", held=True)
+    return best
+
+
+def _without_stray_english(lines: list[Line]) -> list[Line]:
+    """An English menu or notice is often swept up when a whole page is marked at once."""
+    found = load_identifier(ModelSettings()).identify_lines(pa.array([line.text for line in lines], pa.string()))
+    checked = []
+    for line, guess in zip(lines, found.to_pylist(), strict=True):
+        english = guess["languages"] == [ENGLISH] and guess["probability"] >= SURELY
+        stray = english and not line.held and NEAR_ENGLISH.isdisjoint(label[:3] for label in line.label.split(","))
+        checked.append(replace(line, doubt="looks English", held=True) if stray else line)
+    return checked
+
+
+def _with_audit(lines: list[Line]) -> list[Line]:
+    """The lines come in the order of their hashes, so the first of each language are a random sample."""
+    seen: Counter[str] = Counter()
+    audited = []
+    for line in lines:
+        seen[line.label] += not line.doubt
+        audited.append(replace(line, doubt="audit") if not line.doubt and seen[line.label] <= AUDITED else line)
+    return audited
+
+
+def _key(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())

@@ -1,0 +1,88 @@
+"""Turns finished rounds into training and test data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from longtail.annotation import testset
+from longtail.annotation.annotators import failed_workers, set_aside
+from longtail.annotation.forms import DOCUMENT_TAGS, Form
+from longtail.annotation.labels import decide
+from longtail.annotation.parts import Example, split_by_host, write_line_labels, write_seeds, write_tables
+from longtail.annotation.rounds import Item
+from longtail.annotation.sheets import write_sheet
+from longtail.annotation.votes import Votes, is_model
+from longtail.corpus.splits import TEST, TRAIN, site_of
+from longtail.errors import UsageError
+from longtail.jobs.annotate.count import Sources, gather
+from longtail.settings.annotation import HandoverSettings, Task
+from longtail.settings.base import Location
+from longtail.storage import files
+
+REVIEW = "review.csv"
+
+
+@dataclass(frozen=True)
+class Split:
+    task: Task
+    train: Counter[str]  # examples by language
+    test: Counter[str]
+    undecided: int  # left out: lines that await review, or items without a clear label
+
+
+def split(votes: Sources, out: Location, **settings: Any) -> Split:
+    """Write the results of one task's rounds as parts that share no host. Decisions in `review.csv` are applied."""
+    chosen, out = HandoverSettings.load(**settings), files.locate(out)
+    found = gather(votes, chosen)
+    forms = [project.form for project in found.rounds]
+    if not forms or any((form.task, form.choices()) != (forms[0].task, forms[0].choices()) for form in forms):
+        raise UsageError(
+            "Splitting needs rounds of one task, with the same labels: give the folders that `sample` wrote."
+        )
+    failed = failed_workers(found, chosen.pass_mark)
+    set_aside(found, failed, wholly=True)
+    task = forms[0].task
+    items = {item.id: item for project in found.rounds for item in project.items if not item.known}
+    fair = {item.id for project in found.rounds if project.for_testing for item in project.items}
+    if task == "language":
+        examples, undecided = _language_examples(found, items, fair, chosen.method, f"{out}/{REVIEW}")
+    else:
+        examples = list(_labelled_examples(found, items, fair, chosen.method, forms[0]))
+        undecided = len(items) - len(examples)
+    parts = split_by_host(examples, chosen.test_share)
+    (write_line_labels if task == "quality" else write_tables)(out, parts)
+    if task == "language":
+        write_seeds(out, parts)
+    train, test = (Counter(example.language for example in parts[name]) for name in (TRAIN, TEST))
+    return Split(task, train, test, undecided)
+
+
+def _language_examples(
+    votes: Votes, items: dict[str, Item], fair: set[str], method: str, review: str
+) -> tuple[list[Example], int]:
+    lines, verdicts = testset.clean_lines(votes, list(items)), decide(votes, method)
+    decisions = testset.read_decisions(review) if files.exists(review) else {}
+    examples = []
+    for line in testset.reviewed(lines, decisions):
+        item = items[line.item]
+        tags = [tag for tag in DOCUMENT_TAGS if line.item in verdicts[tag] and verdicts[tag][line.item].label == "1"]
+        row = {"text": line.text, "label": line.label, "url": item.url, "votes": line.agreeing, "document_tags": tags}
+        row["model_labelled"] = not line.by_people
+        examples.append(Example(row, line.label, site_of(item.url, item.id), line.by_people and item.id in fair))
+    write_sheet(review, testset.review_rows(lines, votes, decisions), ["id", "decision"])
+    return examples, sum(line.held and line.id not in decisions for line in lines)
+
+
+def _labelled_examples(
+    votes: Votes, items: dict[str, Item], fair: set[str], method: str, form: Form
+) -> Iterator[Example]:
+    verdicts = decide(votes, method)
+    for item in items.values():
+        found = {question: verdicts.get(question, {}).get(item.id) for question in form.choices()}
+        labels = {question: verdict.label for question, verdict in found.items() if verdict and not verdict.tie}
+        if len(labels) == len(found):
+            by_people = not all(is_model(worker) for question in labels for worker in votes.choices[question][item.id])
+            context = {"before": item.before, "after": item.after} if form.task == "quality" else {}
+            row = item.shown | context | labels
+            yield Example(row, votes.projects[item.id], site_of(item.url, item.id), by_people and item.id in fair)
