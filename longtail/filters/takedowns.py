@@ -1,0 +1,84 @@
+"""URLs and domains that were taken down. A dataset keeps only their hashes, so that it no longer names them."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.errors import UsageError
+from longtail.filters.hosts import host_of
+from longtail.filters.privacy import mask_url
+
+REASON = "takedown"
+DOMAIN = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]*")
+ABOUT_THE_ROW = ("id", "parent_id", "source", "offset", "date", "language", "duplicate_of")
+
+
+def marks_for(target: str) -> set[str]:
+    """The hashes that stand for a URL, or for a bare domain with its subdomains."""
+    target = target.strip()
+    host = host_of(target.removeprefix("*.")) or ""
+    is_url = "://" in target or bool(re.search("/.|[?]", target))
+    if not host or not (is_url or DOMAIN.fullmatch(host)):
+        raise UsageError(f"{target!r} is neither a URL nor a domain: write it as https://example.org/a or example.org.")
+    if not is_url:
+        return {_mark(host.removeprefix("www.") if host.count(".") > 1 else host)}
+    url = target if "://" in target else f"https://{target}"
+    return {_mark(_plain(url)), _mark(_plain(mask_url(url)))}  # a dataset may hold it in either form
+
+
+def is_taken_down(url: str | None, marks: Collection[str]) -> bool:
+    """For a URL, or for a bare host name."""
+    if not url or not (host := host_of(url)):
+        return False
+    return any(mark in marks for mark in _domain_marks(host)) or ("/" in url and _mark(_plain(url)) in marks)
+
+
+def taken_down(urls: pa.ChunkedArray, marks: Collection[str]) -> np.ndarray:
+    marks = frozenset(marks)
+    return np.array([is_taken_down(url, marks) for url in urls.to_pylist()], bool)
+
+
+def withhold(rows: pa.Table, marks: Collection[str]) -> pa.Table:
+    """Rows with a `url` and a `reason`. Those taken down keep their place, and lose their URL and content."""
+    if not marks:
+        return rows
+    gone, rows = taken_down(rows["url"], marks), without_links(rows, marks)
+    for place, field in enumerate(rows.schema if gone.any() else ()):
+        if field.name not in ABOUT_THE_ROW:
+            blank = REASON if field.name == "reason" else [] if field.name in ("lines", "alternates") else None
+            rows = rows.set_column(place, field, pc.if_else(gone, pa.scalar(blank, field.type), rows[place]))
+    return rows
+
+
+def without_links(rows: pa.Table, marks: Collection[str]) -> pa.Table:
+    """Other pages may name one that is taken down as their translation."""
+    if "alternates" not in rows.column_names:
+        return rows
+    place, marks = rows.column_names.index("alternates"), frozenset(marks)
+    links = [
+        alternates and [link for link in alternates if not is_taken_down(link["url"], marks)]
+        for alternates in rows[place].to_pylist()
+    ]
+    return rows.set_column(place, rows.field(place), pa.array(links, rows.field(place).type))
+
+
+def _plain(url: str) -> str:
+    """The same for each way to write one page's address."""
+    parts = urlsplit(url if "//" in url else f"//{url}")
+    return unquote(f"{(host_of(url) or '').removeprefix('www.')}/{parts.path.strip('/')}?{parts.query}")
+
+
+@lru_cache(maxsize=1 << 16)
+def _domain_marks(host: str) -> list[str]:
+    labels = host.split(".")
+    return [_mark(".".join(labels[first:])) for first in range(len(labels))]
+
+
+def _mark(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
