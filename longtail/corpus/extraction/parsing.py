@@ -34,6 +34,7 @@ _NAMING = tuple(map(name_key, ("class", "id", "role", "itemprop", "style")))
 _DECLARATIONS = tuple(map(name_key, ("name", "http-equiv", "hreflang")))
 _LT, _GT, _SLASH, _SPACE, _QUOTE, _APOSTROPHE, _EQUALS, _DASH, _BANG, _QUESTION = b"<>/ \"'=-!?"
 _ESCAPED_LT, _DIGEST = tuple(b"&lt;"), tuple(b" k=")
+_index = np.uint64  # spares a hot loop Numba's check for negative indexes
 
 
 class TooDeep(Exception):
@@ -66,8 +67,9 @@ def _slim(
     while at < len(html):
         if html[at] != _LT:
             highest = 0
-            while at < len(html) and html[at] != _LT:
-                out[size], highest, size, at = html[at], max(highest, html[at]), size + 1, at + 1
+            while at < len(html) and html[_index(at)] != _LT:
+                out[_index(size)] = byte = html[_index(at)]
+                highest, size, at = max(highest, byte), size + 1, at + 1
             blank_from = -1 if highest > _SPACE else blank_from
             continue
         start, following = at, html[min(at + 1, len(html) - 1)]
@@ -102,7 +104,7 @@ def _slim(
             for byte in _DIGEST:
                 out[size], size = byte, size + 1
             for letter in range(DIGEST_LETTERS):
-                out[size], size = 97 + (digest >> 4 * letter & 15), size + 1
+                out[_index(size)], size = 97 + (digest >> 4 * letter & 15), size + 1
         if self_closed:
             out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
         out[size], size = _GT, size + 1
@@ -132,7 +134,7 @@ def _nest(stack: np.ndarray, depth: int, tag: int, layout: int, closing: bool) -
 @kernel
 def _copy(html: np.ndarray, start: int, end: int, out: np.ndarray, size: int) -> int:
     for at in range(start, min(end, len(html))):
-        out[size], size = html[at], size + 1
+        out[_index(size)], size = html[_index(at)], size + 1
     return size
 
 
@@ -152,7 +154,7 @@ def _skip_raw_text(html: np.ndarray, start: int, tag: int) -> int:
     """Where the end tag starts. Inside `<!--`, a script may write a whole script element."""
     escaped, inner = False, False
     for at in range(start, len(html) - 3):
-        if html[at] == _LT:
+        if html[_index(at)] == _LT:
             if html[at + 1] == _SLASH and _read_name(html, at + 2, _LT)[1] == tag:
                 if not inner:
                     return at
@@ -168,8 +170,8 @@ def _skip_raw_text(html: np.ndarray, start: int, tag: int) -> int:
 @kernel
 def _read_name(html: np.ndarray, at: int, stop: int) -> tuple[int, int]:
     key = 0
-    while at < len(html) and html[at] > _SPACE and html[at] != _GT and html[at] != _SLASH and html[at] != stop:
-        key, at = (key * 131 + (html[at] | 32)) & 0xFFFFFFFFFFFF, at + 1
+    while at < len(html) and html[_index(at)] > _SPACE and html[_index(at)] not in (_GT, _SLASH, stop):
+        key, at = (key * 131 + (html[_index(at)] | 32)) & 0xFFFFFFFFFFFF, at + 1
     return at, key
 
 
@@ -199,8 +201,8 @@ def _read_attributes(
             at += 1
         start = at
         if at < end and html[at] in (_QUOTE, _APOSTROPHE):
-            at += 1
-            while at < end and html[at] != html[start]:
+            at, quote = at + 1, html[at]
+            while at < end and html[_index(at)] != quote:
                 at += 1
             at += 1
         else:
@@ -209,8 +211,8 @@ def _read_attributes(
         if name in _NAMING:
             state, found = steps[0, 0], 0
             for place in range(start, min(at, end)):
-                byte = html[place]
-                state = steps[state, byte & 31 if byte > 64 else 0]
+                byte = html[_index(place)]
+                state = steps[state, _index(byte & 31 if byte > 64 else 0)]
                 found |= state_hints[state]
                 classes = classes * 31 + byte if name == _CLASS and byte > 64 else classes
             found |= state_hints[steps[state, 0]]
