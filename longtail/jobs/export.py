@@ -37,8 +37,9 @@ def export(dataset: Location, out: Location, **settings: Any) -> dict[str, Count
         if not chosen.languages or labels & set(name.split("-")):
             groups.setdefault(name, []).append(f"{folder}/{path}")
     parts = [(name, number, path) for name, paths in groups.items() for number, path in enumerate(paths)]
+    state = digest(manifest, pairs, list(document_files(folder, manifest)))
     with sole_writer(out):
-        _claim(out, {"dataset": digest(manifest, pairs), "settings": chosen.model_dump(mode="json")})
+        _claim(out, {"dataset": state, "settings": chosen.model_dump(mode="json")})
         with open_work(chosen, f"{out}/_work") as work:
             exceptions = _plan_splits(work, folder, manifest, chosen.only(SplitSettings))
             written = work.map("export", _export_file, parts, out, exceptions, chosen)

@@ -59,7 +59,7 @@ def flags(profile: Profile) -> list[Flag]:
         found.append(Flag("models disagree", f"{model} calls {count / rows:.0%} of it {language}"))
     unsure = sum(count for place, count in profile.scores.items() if place < UNSURE_SCORE * BINS_PER_UNIT)
     if unsure > MOST * rows:
-        found.append(Flag("low scores", f"{unsure / rows:.0%} has a language score under {UNSURE_SCORE}"))
+        found.append(Flag("low scores", f"{unsure / rows:.0%} has a language score of {UNSURE_SCORE} or less"))
     if profile.religious > MOST * rows:
         found.append(Flag("mostly religious", f"{profile.religious / rows:.0%} is from religious sites"))
     return found

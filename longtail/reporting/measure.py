@@ -39,8 +39,8 @@ def measure_documents(rows: pa.Table) -> Survey:
         return Survey()
     urls, ids = rows["url"].to_pylist(), rows["id"].to_pylist()
     hosts = [host_of(url) or "" for url in urls]
-    profile = Profile(rows=len(rows), hosts=Counter(filter(None, hosts)), scores=_histogram(rows["language_score"], 1))
-    profile.line_quality = _histogram(rows["line_quality"].combine_chunks().flatten(), 1)
+    profile = Profile(rows=len(rows), hosts=Counter(filter(None, hosts)), scores=_histogram(rows["language_score"]))
+    profile.line_quality = _histogram(rows["line_quality"].combine_chunks().flatten())
     profile.wikipedia = sum(count for host, count in profile.hosts.items() if WIKIPEDIA.search(host))
     religious = set(filter(RELIGIOUS_HOST.search, profile.hosts))
     profile.religious = sum(
@@ -78,7 +78,7 @@ def measure_removed(pages: pa.Table) -> Survey:
 def measure_pairs(pairs: pa.Table, name: str) -> Survey:
     sides = zip(pairs["source"].to_pylist(), pairs["target"].to_pylist(), strict=True)
     keys = [xxhash.xxh3_64_hexdigest(f"{source}\n{target}".encode()) for source, target in sides]
-    profile = Profile(rows=len(pairs), scores=_histogram(pairs["score"], None))
+    profile = Profile(rows=len(pairs), scores=_histogram(pairs["score"]))
     for row in heapq.nsmallest(PAIR_SAMPLES, range(len(pairs)), key=keys.__getitem__):
         pair = pairs.slice(row, 1).to_pylist()[0]
         urls, texts = [pair["source_url"], pair["target_url"]], [pair["source"], pair["target"]]
@@ -90,11 +90,11 @@ def _disputes(opinion: dict) -> bool:
     return not opinion["picked"] and not (opinion["language"] or ABSTAINS[0]).startswith(ABSTAINS)
 
 
-def _histogram(scores: pa.Array | pa.ChunkedArray, highest: int | None) -> Counter[int]:
-    """The highest possible score falls into the bin below it."""
+def _histogram(scores: pa.Array | pa.ChunkedArray) -> Counter[int]:
+    """A bin includes its upper end, so that a score of 1 opens no new one."""
     values = scores.drop_null().to_numpy()
-    bins = np.floor(values[np.isfinite(values)] * BINS_PER_UNIT).astype(np.int64)
-    found, counts = np.unique(np.minimum(bins, highest * BINS_PER_UNIT - 1) if highest else bins, return_counts=True)
+    bins = np.ceil(values[np.isfinite(values)] * BINS_PER_UNIT).astype(np.int64) - 1
+    found, counts = np.unique(np.maximum(bins, 0), return_counts=True)
     return Counter(dict(zip(found.tolist(), counts.tolist(), strict=True)))
 
 

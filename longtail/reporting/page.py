@@ -101,7 +101,7 @@ def _in_turn(profile: Profile) -> list[tuple[str, Sample]]:
 
 def _plot(bins: Counter[int]) -> Plot:
     """A histogram as one SVG path. Its range takes in 0 to 1, or what is above 1."""
-    low = min(bins) if min(bins) >= BINS_PER_UNIT else min(0, *bins)
+    low = min(bins) if min(bins) >= BINS_PER_UNIT else 0
     high = max(BINS_PER_UNIT, max(bins) + 1, low + BINS_PER_UNIT // 2)
     width, tallest = PLOT_WIDTH / (high - low), max(bins.values())
     path = "".join(

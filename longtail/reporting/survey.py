@@ -100,6 +100,8 @@ def forget(folder: str, is_taken_down: Callable[[str], bool]) -> None:
         survey = load(path)
         for profile in (*survey.languages.values(), *survey.pairs.values()):
             profile.hosts = Counter({host: count for host, count in profile.hosts.items() if not is_taken_down(host)})
+            for reason in ("exact_duplicate", "near_duplicate"):  # these may be copies of what is taken down
+                profile.removed_samples.pop(reason, None)
             for samples in (profile.samples, *profile.removed_samples.values()):
                 samples[:] = [sample for sample in samples if not any(map(is_taken_down, filter(None, sample.urls)))]
         save(path, survey)

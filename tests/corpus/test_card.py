@@ -6,6 +6,8 @@ from longtail.corpus.card import write_card
 from longtail.corpus.manifest import Manifest
 from tests.published import document, pair, publish
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def keys_of(folder):
     return yaml.safe_load((folder / "README.md").read_text(encoding="utf-8").split("---\n")[1])

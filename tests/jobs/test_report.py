@@ -12,6 +12,8 @@ from longtail.jobs import report as job
 from longtail.reporting.survey import forget
 from tests.published import document, pair, publish
 
+pytestmark = pytest.mark.usefixtures("in_process")
+
 STORY = [
     "The ferry to the island leaves at seven in the morning, and the crossing takes a little under two hours.",
     "Travellers who want to see the seals should sit on the left side and bring a warm coat, even in summer.",
@@ -110,11 +112,11 @@ def test_forget_drops_samples_and_hosts(out):
     publish(out, [], {"hsb_Latn-deu_Latn": pairs})
     longtail.report(out, workers=1)
     assert {"Witaj", "Hallo", "Haj"} <= set(quotes(out))
-    forget(str(out), partial(is_listed, domains={"wjes.example", "scraper.example"}))
+    forget(str(out), partial(is_listed, domains={"wjes.example", "cheap.example", "gardening.example"}))
     assert not (out / "report.html").exists()
     longtail.report(out, workers=1)
     for path in (out / "report.html", *(out / "_index/report").iterdir()):
-        for trace in ("wjes.example", "scraper.example", "Baćony", "Witaj"):
+        for trace in ("wjes.example", "Baćony", "Witaj", "cheap watches", "collect rain"):
             assert trace not in path.read_text(encoding="utf-8")
     assert "Haj" in quotes(out)
 

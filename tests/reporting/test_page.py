@@ -59,7 +59,7 @@ def browse(tmp_path):
     return browse
 
 
-def test_crawled_markup_does_not_run_in_a_browser(tmp_path, browse):
+def test_crawled_markup_does_not_run_in_a_browser(tmp_path, browse, in_process):
     text = [
         f"Our teacher showed the class this example {SCRIPT} and explained why it is dangerous to print it as it is.",
         f"Then she wrote {IMAGE} on the board, and asked all of us what a careless website would do with it.",
