@@ -52,7 +52,8 @@ def export(dataset: Location, out: Location, **settings: Any) -> dict[str, Count
 
 def _claim(out: str, recipe: dict[str, Any]) -> None:
     """Files left by another export could put one host into two splits."""
-    content, found = to_json(recipe, indent=1), files.find(out)
+    content = to_json(recipe, indent=1)
+    found = [path for path in files.find(out) if not path.startswith(f"{out}/_lease/")]  # the writer's own
     if found and not (f"{out}/{RECIPE}" in found and files.read_bytes(f"{out}/{RECIPE}") == content):
         raise UsageError(f"{out} holds other files, or an export of other rows or settings: choose an empty --out.")
     files.write_bytes(f"{out}/{RECIPE}", content)
