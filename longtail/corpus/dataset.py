@@ -1,8 +1,6 @@
 """A dataset on storage: its manifest, its one writer, and the rule that settings never mix."""
 
-import fcntl
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,19 +10,21 @@ from longtail.corpus.manifest import InputRecord, Manifest
 from longtail.corpus.schemas import FORMAT_VERSION
 from longtail.corpus.sources import Input
 from longtail.errors import UsageError
-from longtail.storage import files
+from longtail.storage import files, locks
 
 MANIFEST = "manifest.json"
 OUR_NAMES = ("documents", "removed", "README.md", "report.html")
+WRITTEN_BY_TASKS = ("documents", "removed", "pairs", "_index", "_records", "_work")
 
 
 def read_manifest(folder: str) -> Manifest:
+    with files.first_contact(folder):
+        if not files.exists(f"{folder}/{MANIFEST}"):
+            raise UsageError(f"{folder} has no {MANIFEST}: give a folder that `longtail build` wrote.")
     try:
         content = json.loads(files.read_bytes(f"{folder}/{MANIFEST}"))
         version = content["format_version"]
         manifest = Manifest(**content) if version <= FORMAT_VERSION else None
-    except FileNotFoundError:
-        raise UsageError(f"{folder} has no {MANIFEST}: give a folder that `longtail build` wrote.") from None
     except (ValueError, KeyError, TypeError):
         raise UsageError(
             f"{folder}/{MANIFEST} is not a Longtail manifest: restore it, or use another folder."
@@ -35,6 +35,7 @@ def read_manifest(folder: str) -> Manifest:
 
 
 def write_manifest(folder: str, manifest: Manifest) -> None:
+    locks.confirm(folder)
     files.write_bytes(f"{folder}/{MANIFEST}", manifest.model_dump_json(indent=1).encode())
 
 
@@ -62,7 +63,7 @@ def unread(inputs: Sequence[Input], manifest: Manifest) -> list[Input]:
             known[record.source].append(record)
     fresh = []
     for entry in inputs:
-        if not any(_agree(entry.size, old.size) and _agree(entry.sample, old.sample) for old in known[entry.source]):
+        if not any(_covers(old, entry) for old in known[entry.source]):
             known[entry.source].append(entry)
             fresh.append(entry)
     return fresh
@@ -70,23 +71,18 @@ def unread(inputs: Sequence[Input], manifest: Manifest) -> list[Input]:
 
 @contextmanager
 def sole_writer(folder: str) -> Iterator[None]:
-    """Refuse a second writer. The system frees the lock when its holder dies."""
-    if files.is_url(folder):
+    """Refuse a second writer, and clear away the unfinished writes of one that was killed."""
+    with locks.lock(folder):
+        files.clear_drafts(folder, recursive=False)
+        for name in WRITTEN_BY_TASKS:
+            files.clear_drafts(f"{folder}/{name}")
         yield
-        return
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise UsageError(f"Cannot use {folder} as a folder ({error.strerror}): choose another --out.") from None
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UsageError(f"Another run is writing to {folder}: wait for it to end, or stop it.") from None
-        yield
-    finally:
-        os.close(handle)
+
+
+def _covers(old: Input | InputRecord, new: Input) -> bool:
+    if old.records:  # only some of the file's records
+        return bool(new.records) and old.sample == new.sample
+    return bool(new.records) or (_agree(old.size, new.size) and _agree(old.sample, new.sample))
 
 
 def _agree(first: object, second: object) -> bool:

@@ -1,7 +1,7 @@
 """What `manifest.json` says about a dataset."""
 
 from collections import Counter
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -29,6 +29,7 @@ class InputRecord(BaseModel):
     source: str
     size: int | None = None
     sample: str | None = None
+    records: str | None = None  # the dataset's file that lists them, if the index chose only some
     pages: int = 0
     damage: str | None = None
 
@@ -48,7 +49,7 @@ class PendingBatch(BaseModel):
     """A batch that is being published. A rerun finishes it before it reads anything new."""
 
     batch: Batch
-    paths: list[str]
+    paths: list[str]  # without credentials
 
 
 class Manifest(BaseModel):
@@ -56,9 +57,13 @@ class Manifest(BaseModel):
     settings: dict[str, Any]
     batches: list[Batch] = Field(default_factory=list)
     pending: PendingBatch | None = None
-    failed_inputs: dict[str, str] = Field(default_factory=dict)  # the cause, by source; the next run tries them again
+    failed_inputs: dict[str, str] = Field(default_factory=dict)  # the cause, by source, until a run reads it
     shortfalls: dict[str, int] = Field(default_factory=dict)  # documents that each quota still lacks
     pairs: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    selections: list[str] = Field(default_factory=list)  # hashes of the index searches whose records are all read
+    takedowns: list[str] = Field(default_factory=list)  # hashes of URLs and domains
+    takedown_step: Literal["count", "erase"] | None = None  # where an unfinished takedown goes on
+    work_folders: list[str] = Field(default_factory=list)  # outside the dataset; a takedown cleans them too
 
     @property
     def counts(self) -> Counts:

@@ -6,40 +6,46 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
 import xxhash
 
+from longtail.corpus.commoncrawl import crawls
 from longtail.corpus.readers import format_by_name
-from longtail.errors import UsageError
+from longtail.errors import UsageError, WorkLeft
 from longtail.settings.base import Location
-from longtail.settings.sources import SourceSettings
+from longtail.settings.sources import CRAWL_ID, SourceSettings
 from longtail.storage import files
 
 Sources = Location | Sequence[Location]
 
-CRAWL_ID = re.compile(r"CC-MAIN-\d{4}(-\d{2}|-\d{4})?", re.IGNORECASE)
-CRAWL_RELATIVE = re.compile(r"(?:^|/)(crawl-data/.+)")
+CRAWL_RELATIVE = re.compile(r"(?:^|/)((?:crawl-data|cc-index/table)/.+)")
+USER_IN_URL = re.compile(r"(?<=://)[^/]*@")
+INDEX_LISTING, INDEX_OF_PAGES = "cc-index-table", "/subset=warc/"
 COMPRESSED_JSON = (".json.gz", ".json.zst")  # JSONL, as C4 and Dolma name it
 SIDECARS = (".cdx", ".cdxj", ".cdx.gz", ".cdxj.gz", ".idx", ".crc", ".md5", ".sha1", ".sha256", ".wat", ".wat.gz")
-SAMPLE_BYTES = 1 << 16
+SAMPLE_BYTES = 1 << 13
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Input:
     path: str
     source: str  # its name in the dataset
     size: int | None = None
-    sample: str | None = None  # a hash of both ends of a file on disk
+    sample: str | None = None  # a hash of both ends of a file on disk, or of the offsets in `records`
+    records: str | None = None  # a file that lists the only records to read
 
 
-def find_inputs(sources: Sources, settings: SourceSettings, out: str) -> list[Input]:
-    """Each input once, sorted. Nothing under `out` is an input."""
-    names = [sources] if isinstance(sources, str | os.PathLike) else sources
+def find_inputs(sources: Sources, settings: SourceSettings, out: str, by_index: bool = False) -> list[Input]:
+    """Each input once, sorted. Nothing under `out` is an input. `by_index` gives the files of the crawls' indexes."""
+    names = [os.fspath(name) for name in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     found: dict[str, Input] = {}
-    for name in (os.fspath(name) for name in names):
-        inputs = [entry for entry in _expand(name, settings) if not entry.path.startswith(f"{out}/")]
-        if not inputs:
+    for name in dict.fromkeys([*names, *(crawls.since(settings.since, settings) if settings.since else ())]):
+        path = _locate(name, INDEX_LISTING if by_index else "warc", settings)
+        if by_index and not path.endswith(f"{INDEX_LISTING}.paths.gz"):
+            raise UsageError(f"{public_name(name)} has no index: --hosts, --tlds and --index-languages need crawl ids.")
+        with files.first_contact(without_credentials(path)):
+            inputs = [entry for entry in _expand(path, settings) if not entry.path.startswith(f"{out}/")]
+        if not (inputs := [entry for entry in inputs if not by_index or INDEX_OF_PAGES in entry.source]):
             raise UsageError(f"Found no WARC, WET, ARC, JSONL or Parquet file at {public_name(name)}: check the path.")
         found |= {entry.path: entry for entry in inputs}
     if not found:
@@ -50,17 +56,25 @@ def find_inputs(sources: Sources, settings: SourceSettings, out: str) -> list[In
 
 def public_name(path: str) -> str:
     """Common Crawl's name for its own files, and for others the path without credentials."""
-    if files.is_web(path):
-        parts = urlsplit(path)
-        path = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-    return match[1] if (match := CRAWL_RELATIVE.search(path)) else re.sub(r"://[^/]*@", "://", path)
+    plain = without_credentials(path)
+    if files.is_web(path) and "?" in path and not format_by_name(plain) and not plain.endswith(".gz"):
+        return f"{plain}#{xxhash.xxh3_64_hexdigest(path.partition('?')[2].encode())}"  # as in /download?id=7
+    return match[1] if (match := CRAWL_RELATIVE.search(plain)) else plain
 
 
-def _expand(name: str, settings: SourceSettings) -> Iterator[Input]:
-    if CRAWL_ID.fullmatch(name) and not os.path.exists(name):
-        name = f"{files.locate(settings.mirror)}/crawl-data/{name.upper()}/warc.paths.gz"
-    path = files.locate(name)
-    if path.endswith(".paths.gz"):
+def without_credentials(path: str) -> str:
+    """A web address also loses its query, where a signature would be."""
+    return USER_IN_URL.sub("", path.partition("?")[0].partition("#")[0] if files.is_web(path) else path)
+
+
+def _locate(name: str, listing: str, settings: SourceSettings) -> str:
+    if (name == crawls.LATEST or CRAWL_ID.fullmatch(name)) and not os.path.exists(name):
+        return crawls.listing_of(crawls.latest(settings) if name == crawls.LATEST else name, listing, settings)
+    return files.locate(name)
+
+
+def _expand(path: str, settings: SourceSettings) -> Iterator[Input]:
+    if without_credentials(path).endswith(".paths.gz"):
         yield from _listed(path, settings)
     elif files.is_web(path):
         yield Input(path, public_name(path))
@@ -91,12 +105,16 @@ def _listed(listing: str, settings: SourceSettings) -> Iterator[Input]:
         lines = gzip.decompress(files.read_bytes(listing)).decode("utf-8-sig").splitlines()
     except (FileNotFoundError, PermissionError, gzip.BadGzipFile, EOFError, UnicodeDecodeError) as error:
         raise UsageError(f"Cannot read the listing {public_name(listing)} ({error}): check its name.") from None
+    except TimeoutError as error:
+        raise WorkLeft(f"Could not read {without_credentials(listing)} ({error}): try again later.") from None
     # A listing that lies in a copy of Common Crawl names the files of that copy.
     root, in_copy, _ = listing.partition("/crawl-data/")
     is_copy = in_copy and "mirror" not in settings.model_fields_set
     base = root if is_copy else files.locate(settings.mirror)
     for line in filter(None, map(str.strip, lines)):
         path = line if files.is_url(line) or os.path.isabs(line) else f"{base}/{line}"
+        if files.is_web(listing) and not files.is_web(path) and (path == line or ".." in line.split("/")):
+            raise UsageError(f"The listing {public_name(listing)} is on the web but names {line}: copy it to a disk.")
         if not path.endswith("/"):
             yield Input(path, public_name(path))
         elif not files.is_web(path):

@@ -1,7 +1,7 @@
 """What an engine provides."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 Call = Callable[[], bytes]
 ATTEMPTS = 3
@@ -18,3 +18,11 @@ class Engine(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class Shuffler(Protocol):
+    """An engine with a shuffle of its own."""
+
+    def shuffle(self, bundles: Sequence[list[str]], count: int, out: str) -> dict[int, str]:
+        """Write each partition's rows, in the order of the files, to one file whose name starts with `out`."""

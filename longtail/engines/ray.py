@@ -8,48 +8,61 @@ from typing import Any
 
 import ray
 
-from longtail.engines.base import ATTEMPTS, ONE_THREAD, Call
+from longtail.engines.base import ATTEMPTS, Call
+from longtail.engines.worker import serve
+from longtail.errors import UsageError
 
-MOST_PENDING = 10_000  # enough to grow an autoscaling cluster, and small for the driver
+# Tasks beyond the free cores keep workers busy and make an autoscaling cluster grow. More would only slow the driver.
+FEWEST_PENDING, PENDING_PER_CORE = 256, 2
 
 
 class RayEngine:
     def __init__(self, workers: int | None) -> None:
-        self._pending = workers or MOST_PENDING
+        self._workers = workers
         self._started_here = not ray.is_initialized()
         if self._started_here:
-            os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-            local = {"address": "local", "num_cpus": workers, "include_dashboard": False}
-            place = {} if os.environ.get("RAY_ADDRESS") else local
-            ray.init(**place, logging_level=logging.WARNING, runtime_env={"env_vars": ONE_THREAD})
+            self._connect(os.environ.get("RAY_ADDRESS"))
+        # max_calls=0 keeps a GPU worker, and so its model, between tasks.
+        self._serve = ray.remote(max_retries=ATTEMPTS - 1, max_calls=0)(serve)
+
+    def slots(self) -> int:
+        return self._workers or max(int(ray.cluster_resources().get("CPU", 0)), 1)
 
     def run(self, calls: Sequence[Call], gpu: bool) -> Iterator[tuple[int, bytes | Exception]]:
-        gpus = int(gpu and ray.cluster_resources().get("GPU", 0) > 0)
-        # max_calls=0 keeps a GPU worker, and so its model, between tasks.
-        remote = ray.remote(num_gpus=gpus, max_retries=ATTEMPTS - 1, max_calls=0)(_invoke)
+        task = self._serve.options(num_gpus=1) if gpu and ray.cluster_resources().get("GPU") else self._serve
         waiting = enumerate(calls)
         running: dict[Any, int] = {}
-        while True:
-            running |= {remote.remote(call): place for place, call in islice(waiting, self._pending - len(running))}
-            if not running:
-                return
-            ray.wait(list(running))
-            for reference in ray.wait(list(running), num_returns=len(running), timeout=0)[0]:
-                yield running.pop(reference), _outcome(reference)
+        try:
+            while True:
+                room = self._workers or max(PENDING_PER_CORE * self.slots(), FEWEST_PENDING)
+                running |= {task.remote(call): place for place, call in islice(waiting, max(room - len(running), 0))}
+                if not running:
+                    return
+                ray.wait(list(running))
+                for reference in ray.wait(list(running), num_returns=len(running), timeout=0)[0]:
+                    yield running.pop(reference), _outcome(reference)
+        finally:
+            for reference in running if ray.is_initialized() else ():
+                ray.cancel(reference, force=True)
 
     def close(self) -> None:
         if self._started_here:
             ray.shutdown()
 
-
-def _invoke(call: Call) -> bytes:
-    return call()
+    def _connect(self, address: str | None) -> None:
+        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        if not address:
+            ray.init("local", num_cpus=self._workers, include_dashboard=False, logging_level=logging.WARNING)
+            self._workers = None  # the instance has just that many cores
+            return
+        try:
+            ray.init(logging_level=logging.WARNING)
+        except ConnectionError:
+            raise UsageError(f"No Ray cluster answers at RAY_ADDRESS={address}: start it, or unset that.") from None
 
 
 def _outcome(reference: Any) -> bytes | Exception:
     try:
         return ray.get(reference)
-    except ray.exceptions.RayTaskError as error:
-        return error.cause
     except ray.exceptions.RayError as error:
         return error

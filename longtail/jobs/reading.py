@@ -1,6 +1,7 @@
 """Runs a task over every piece of every input file. `build` and `extract` both start so."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -8,12 +9,13 @@ from typing import Any
 from longtail.corpus.manifest import Counts
 from longtail.corpus.readers.base import Piece, Reading
 from longtail.corpus.readers.pieces import fit_together, split
-from longtail.corpus.sources import Input
+from longtail.corpus.sources import USER_IN_URL, Input
 from longtail.engines import Work
 from longtail.errors import UsageError
 from longtail.storage import files
 
 ENOUGH_FILES = 256  # so many keep every core busy uncut, and a crawl's server is spared the range requests
+PLANNERS = 8
 
 
 @dataclass
@@ -37,20 +39,16 @@ def read_inputs(
         outcomes = iter(work.attempt(step, task, pieces, *shared, sizes=sizes, unit="files", **how))
         return {entry: list(islice(outcomes, len(group))) for entry, group in plan.items()}
 
-    plan, failures = {}, {}
-    for entry in inputs:
-        try:
-            if len(inputs) < ENOUGH_FILES:
-                entry = entry if entry.size is not None else replace(entry, size=files.size(entry.path))
-            plan[entry] = split(_whole(entry), entry.size or 0) if len(inputs) < ENOUGH_FILES else [_whole(entry)]
-        except OSError as error:
-            failures[entry.source] = _cause(error, entry)
+    plan, failures = _plan(inputs)
+    # One file is enough to learn that the workers lack the driver's disk.
+    on_disk = (entry.path for entry in plan if entry.size is not None and not files.is_url(entry.path))
+    work = work.needing(*islice(on_disk, 1))
     outcomes = attempt(plan)
     outcomes |= attempt({entry: [_whole(entry)] for entry in plan if _is_miscut(plan[entry], outcomes[entry])})
     outputs = {}
     for entry, group in outcomes.items():
         if errors := [outcome for outcome in group if isinstance(outcome, Exception)]:
-            failures[entry.source] = _cause(errors[0], entry)
+            failures[entry.source] = cause_of(errors[0], entry)
         else:
             outputs[entry] = [outcome for outcome in group if isinstance(outcome, Output)]
     refusals = {entry.source: group[0].reading.refusal for entry, group in outputs.items()}
@@ -64,16 +62,37 @@ def damage_of(outputs: Sequence[Output]) -> str | None:
     return next((output.reading.damage for output in outputs if output.reading.damage), None)
 
 
+def cause_of(error: Exception, entry: Input) -> str:
+    """Fit to be published, so without credentials."""
+    text = USER_IN_URL.sub("", f"{type(error).__name__}: {error}".replace(entry.path, entry.source))
+    return " ".join(text.split())[:300]
+
+
+def _plan(inputs: Sequence[Input]) -> tuple[dict[Input, list[Piece]], dict[str, str]]:
+    if len(inputs) >= ENOUGH_FILES:
+        return {entry: [_whole(entry)] for entry in inputs}, {}
+    plan, failures = {}, {}
+    with ThreadPoolExecutor(PLANNERS if any(files.is_url(entry.path) for entry in inputs) else 1) as planners:
+        for entry, future in [(entry, planners.submit(_cut, entry)) for entry in inputs]:
+            try:
+                sized, pieces = future.result()
+                plan[sized] = pieces
+            except OSError as error:
+                failures[entry.source] = cause_of(error, entry)
+    return plan, failures
+
+
+def _cut(entry: Input) -> tuple[Input, list[Piece]]:
+    if entry.records:
+        return entry, [_whole(entry)]
+    entry = entry if entry.size is not None else replace(entry, size=files.size(entry.path))
+    return entry, split(_whole(entry), entry.size or 0)
+
+
 def _whole(entry: Input) -> Piece:
-    return Piece(entry.path, entry.source, fingerprint=f"{entry.size} {entry.sample}")
+    return Piece(entry.path, entry.source, fingerprint=f"{entry.size} {entry.sample}", records=entry.records)
 
 
 def _is_miscut(pieces: list[Piece], outcomes: list[Output | Exception]) -> bool:
     readings = [outcome.reading for outcome in outcomes if isinstance(outcome, Output)]
     return len(readings) == len(pieces) and not fit_together(pieces, readings)
-
-
-def _cause(error: Exception, entry: Input) -> str:
-    text = f"{type(error).__name__}: {error}".replace(entry.path, entry.source)
-    query = entry.path.partition("?")[2]  # a signed URL's secret
-    return " ".join((text.replace(query, "") if query else text).split())[:300]

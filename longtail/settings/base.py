@@ -55,7 +55,7 @@ class Settings(BaseModel):
 class EngineSettings(Settings):
     """Where a job runs. These never change a result, so they are left out of manifests and task names."""
 
-    engine: Literal["local", "ray"] = Field(default="local", exclude=True, description="Where the work runs.")
+    engine: Literal["local", "ray", "spark"] = Field(default="local", exclude=True, description="Where the work runs.")
     workers: int | None = Field(
         default=None, ge=1, exclude=True, description="Tasks at a time. Default: one for each core."
     )

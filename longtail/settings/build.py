@@ -9,7 +9,7 @@ from longtail.settings.extraction import ExtractionSettings
 from longtail.settings.language import LanguageSettings
 from longtail.settings.mining import MiningSettings
 from longtail.settings.quality import LineCutSettings, LineScoreSettings
-from longtail.settings.sources import SourceSettings
+from longtail.settings.sources import IndexSettings, SourceSettings
 
 
 def _check_pairs(pairs: tuple[str, ...]) -> tuple[str, ...]:
@@ -50,7 +50,7 @@ class ExtractSettings(EngineSettings, PrivacySettings, ExtractionSettings, Sourc
     pass
 
 
-class BuildSettings(EngineSettings, MiningSettings, SourceSettings, RowSettings):
+class BuildSettings(EngineSettings, MiningSettings, IndexSettings, SourceSettings, RowSettings):
     mine: Annotated[Names, AfterValidator(_check_pairs)] = Field(
         default=(), description="Also mine sentence pairs between these languages, such as hsb_Latn:deu_Latn."
     )

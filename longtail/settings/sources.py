@@ -1,12 +1,39 @@
-from pydantic import Field
+"""Which files and records are read. They may differ from one batch to the next."""
 
-from longtail.settings.base import File, Settings
+import re
+
+from pydantic import Field, field_validator
+
+from longtail.settings.base import File, Names, Settings
+
+COMMON_CRAWL = "https://data.commoncrawl.org"
+CRAWL_ID = re.compile(r"CC-MAIN-\d{4}(-\d{2}|-\d{4})?", re.IGNORECASE)
 
 
 class SourceSettings(Settings):
-    """Which files are read. They may differ from one batch to the next."""
-
     limit: int | None = Field(default=None, ge=1, description="Read only the first N files, in order of name.")
-    mirror: File = Field(
-        default="https://data.commoncrawl.org", exclude=True, description="Where crawl ids and listings are found."
+    mirror: File = Field(default=COMMON_CRAWL, exclude=True, description="Where crawl ids and listings are found.")
+    since: str | None = Field(default=None, description="Also read this crawl, given by its id, and every later one.")
+
+    @field_validator("since")
+    @classmethod
+    def _is_crawl_id(cls, name: str | None) -> str | None:
+        if name is not None and not CRAWL_ID.fullmatch(name):
+            raise ValueError("give a crawl id, such as CC-MAIN-2025-47")
+        return name
+
+
+class IndexSettings(Settings):
+    """With any of the first three, records are picked through Common Crawl's index and fetched by range."""
+
+    hosts: File | None = Field(
+        default=None,
+        description="Fetch only pages of these domains: a list of them, or a dataset that has their pages.",
+    )
+    tlds: Names = Field(default=(), description="Fetch only pages under these top-level domains, or on --hosts.")
+    index_languages: Names = Field(
+        default=(), description="Fetch only pages in which Common Crawl's index sees one of these languages."
+    )
+    range_rate: float = Field(
+        default=10, gt=0, description="Range requests a second to a web server, from all workers together."
     )

@@ -2,11 +2,12 @@
 
 import io
 import os
+import re
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import BinaryIO, cast
 
 import pyarrow as pa
@@ -14,8 +15,13 @@ import pyarrow.parquet as pq
 from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
 
-from longtail.errors import UsageError
+from longtail.errors import LongtailError, UsageError, require_extra
 from longtail.settings.base import Location
+
+DRAFT = re.compile(r"\.[0-9a-f]{32}\.draft")
+SMALL_BYTES, READ_AHEAD_BYTES = 1 << 20, 8 << 20
+FILES_WORTH_A_LISTING = 16
+S3_ATTEMPTS = 20  # s3fs's waits after a "slow down" then add up to over two minutes
 
 
 def is_url(path: str) -> bool:
@@ -33,10 +39,28 @@ def locate(path: Location) -> str:
 
 
 def filesystem(path: str) -> AbstractFileSystem:
+    if is_s3 := path.startswith(("s3://", "s3a://")):
+        require_extra("s3", "s3fs")
     try:
-        return url_to_fs(path, use_listings_cache=False)[0]
+        # With more than one connection, s3fs asks for each file's size before it reads the file.
+        store = url_to_fs(path, use_listings_cache=False, **({"max_concurrency": 1} if is_s3 else {}))[0]
     except (ImportError, ValueError) as error:
         raise UsageError(f"Cannot open {path}: {str(error).rstrip('.')}.") from None
+    if is_s3:
+        store.retries = S3_ATTEMPTS
+    return store
+
+
+@contextmanager
+def first_contact(path: str) -> Iterator[None]:
+    """Each object store's client has errors of its own for a wrong address or key. This makes them one sentence."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, LongtailError) or not is_url(path) or is_web(path):
+            raise
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise UsageError(f"Cannot use {path} ({cause}): check the bucket, the endpoint and the credentials.") from None
 
 
 def exists(path: str) -> bool:
@@ -57,12 +81,20 @@ def size(path: str) -> int | None:
         return filesystem(path).size(path)
     from longtail.storage.http import Download
 
-    with Download(path) as download:
+    with Download(path, stop=1) as download:
         return download.size()
 
 
 def sizes(paths: Sequence[str]) -> list[int]:
-    return filesystem(paths[0]).sizes(list(paths)) if paths else []
+    """On an object store, one request lists a thousand files of a folder."""
+    folders, found = defaultdict(list), dict[str, int]()
+    for path in paths:
+        folders[path.rpartition("/")[0]].append(path)
+    for folder, group in folders.items():
+        found |= find(folder) if is_url(folder) and len(group) >= FILES_WORTH_A_LISTING else {}
+        missing = [path for path in group if path not in found]
+        found |= zip(missing, filesystem(folder).sizes(missing), strict=True)
+    return [found[path] for path in paths]
 
 
 def remove(path: str) -> None:
@@ -75,12 +107,31 @@ def open_bytes(path: str) -> BinaryIO:
         from longtail.storage.http import Download
 
         return io.BufferedReader(Download(path), 1 << 16)
-    return filesystem(path).open(path) if is_url(path) else open(path, "rb")
+    return filesystem(path).open(path, block_size=READ_AHEAD_BYTES) if is_url(path) else open(path, "rb")
+
+
+def open_ranges(path: str) -> BinaryIO:
+    """For scattered reads: nothing is read ahead, and a web server gets its requests at a set pace."""
+    if is_web(path):
+        from longtail.storage.http import Ranges
+
+        return cast(BinaryIO, Ranges(path))
+    return filesystem(path).open(path, cache_type="none") if is_url(path) else open(path, "rb")
 
 
 def read_bytes(path: str) -> bytes:
+    if is_url(path) and not is_web(path):
+        return bytes(filesystem(path).cat_file(path))
     with open_bytes(path) as file:
         return file.read()
+
+
+def read_each(paths: Sequence[str]) -> list[bytes]:
+    """Small files of one store. An object store is asked for many at a time."""
+    if not paths or not is_url(paths[0]):
+        return [read_bytes(path) for path in paths]
+    contents = filesystem(paths[0]).cat_ranges(list(paths), None, None)
+    return [read_bytes(p) if isinstance(got, Exception) else got for p, got in zip(paths, contents, strict=True)]
 
 
 def write_bytes(path: str, content: bytes) -> None:
@@ -92,12 +143,10 @@ def write_bytes(path: str, content: bytes) -> None:
 def put(path: str) -> Iterator[BinaryIO]:
     """Write a file that appears whole or not at all."""
     if is_url(path):
-        with NamedTemporaryFile() as staged:  # an object store shows an upload only once it is complete
-            yield cast(BinaryIO, staged)
-            staged.flush()
-            filesystem(path).put_file(staged.name, path)
+        with _upload(path) as upload:
+            yield upload
         return
-    draft = Path(path).with_name(f".{uuid.uuid4().hex}.draft")
+    draft = Path(path).with_name(draft_name())
     draft.parent.mkdir(parents=True, exist_ok=True)
     try:
         with draft.open("wb") as file:
@@ -108,9 +157,48 @@ def put(path: str) -> Iterator[BinaryIO]:
 
 
 @contextmanager
+def _upload(path: str) -> Iterator[BinaryIO]:
+    """An object store shows an upload only once it is committed."""
+    store = filesystem(path)
+    if not store.async_impl:  # S3, GCS and Azure can hold an upload back; another store may not
+        yield (content := io.BytesIO())
+        store.pipe_file(path, content.getvalue())
+        return
+    upload = store.open(path, "wb", autocommit=False)
+    try:
+        yield upload
+    except BaseException:
+        with suppress(Exception):  # the first error is the one to tell
+            upload.close()
+            upload.discard()
+        raise
+    upload.autocommit = True  # so that a small file takes one request, not three
+    upload.close()
+
+
+def draft_name() -> str:
+    return f".{uuid.uuid4().hex}.draft"
+
+
+def clear_drafts(folder: str, recursive: bool = True) -> None:
+    """Remove the unfinished writes that killed processes left on disk."""
+    for parent, _, names in os.walk(folder):
+        for name in filter(DRAFT.fullmatch, names):
+            Path(parent, name).unlink(missing_ok=True)
+        if not recursive:
+            return
+
+
+@contextmanager
 def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
-    with open_bytes(path) if is_url(path) else pa.OSFile(path) as file:
-        yield pq.ParquetFile(file)
+    if not is_url(path):
+        with pa.OSFile(path) as local:
+            yield pq.ParquetFile(local)
+        return
+    with open_ranges(path) as file:
+        is_small = file.seek(0, os.SEEK_END) <= SMALL_BYTES
+        file.seek(0)
+        yield pq.ParquetFile(pa.BufferReader(file.read()) if is_small else file, pre_buffer=True)
 
 
 @contextmanager

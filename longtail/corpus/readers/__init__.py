@@ -10,6 +10,7 @@ from longtail.corpus.readers.base import Piece, Reading
 from longtail.corpus.readers.compression import Codec, Unpacked, codec_of
 from longtail.corpus.readers.records import Record, to_page
 from longtail.corpus.readers.rows import read_jsonl, read_parquet
+from longtail.corpus.readers.selected import read_selected
 from longtail.corpus.readers.warc import read_warc
 from longtail.storage import files
 
@@ -27,6 +28,9 @@ SUFFIXES: dict[str, Format] = {
 
 def read_pages(piece: Piece, reading: Reading) -> Iterator[Page]:
     """A piece's pages. What else was met is noted in `reading`."""
+    if piece.records:
+        yield from _pages_of(read_selected(piece, reading), piece, reading)
+        return
     with files.open_bytes(piece.path) as file:
         kind, codec = recognise(file, piece.source)
         if kind == "parquet":

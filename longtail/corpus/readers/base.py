@@ -17,6 +17,7 @@ class Piece:
     stop: int | None = None
     stripe: int = 0
     stripes: int = 1
+    records: str | None = None  # a file that lists the only records to read
 
     def holds(self, record_number: int) -> bool:
         return record_number // STRIPE_RECORDS % self.stripes == self.stripe

@@ -1,10 +1,15 @@
 """The main job: crawl files in, a dataset of clean documents and sentence pairs out."""
 
+import logging
+import os
+from contextlib import nullcontext
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from longtail.corpus.commoncrawl.index import read_selection
 from longtail.corpus.dataset import open_manifest, sole_writer, unread, write_manifest
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.sources import Sources, find_inputs
@@ -14,12 +19,15 @@ from longtail.filters.language.labels import note_thin_training, resolve_languag
 from longtail.jobs.build.batch import add_batch, pending_inputs
 from longtail.jobs.build.quotas import waves
 from longtail.jobs.build.scan import model_versions
+from longtail.jobs.build.select import selected_inputs
 from longtail.jobs.report import describe_changes
 from longtail.settings.base import Location
 from longtail.settings.build import BuildSettings, RowSettings
 from longtail.settings.language import LanguageSettings
 from longtail.settings.mining import MiningSettings
 from longtail.storage import files
+
+log = logging.getLogger(__name__)
 
 
 def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
@@ -30,22 +38,24 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
     chosen, out = BuildSettings.load(**settings), files.locate(out)
     rows, pairs = _resolve(chosen)
     models = model_versions(rows)
-    inputs = find_inputs(sources, chosen, out)
+    selection = read_selection(chosen)
+    named = find_inputs(sources, chosen, out, by_index=bool(selection))
     with sole_writer(out):
         # The blocklist is input that may grow; each batch records its version.
         manifest = open_manifest(out, rows.model_dump(mode="json", exclude={"blocklist"}))
         before = manifest.model_copy(deep=True)
         with open_work(chosen, files.locate(chosen.work or f"{out}/_work")) as work:
+            work = _prepare(work, out, manifest, chosen)
             if manifest.pending:
-                add_batch(work, out, manifest, pending_inputs(manifest.pending), rows, models)
-            for wave in waves(unread(inputs, manifest), out, manifest, rows):
-                add_batch(work, out, manifest, wave, rows, models)
+                add_batch(work, out, manifest, pending_inputs(out, manifest.pending, named), rows, models)
+            with selected_inputs(work, out, manifest, named, selection) if selection else nullcontext(named) as inputs:
+                for wave in waves(unread(inputs, manifest), out, manifest, rows):
+                    add_batch(work, out, manifest, wave, rows, models)
             _mine(work, out, manifest, pairs, chosen.only(MiningSettings))
             if manifest != before:
                 write_manifest(out, manifest)
             describe_changes(work, out, manifest)
-    if manifest.failed_inputs:
-        raise inputs_left(manifest.failed_inputs)
+    _tell_failures(manifest, {entry.source for entry in (*named, *inputs)})
     return manifest
 
 
@@ -69,6 +79,24 @@ def _resolve(settings: BuildSettings) -> tuple[RowSettings, list[tuple[str, str]
     blocklist = settings.blocklist and files.locate(settings.blocklist)
     resolved = {"languages": tuple(sorted(languages)), "blocklist": blocklist}
     return settings.only(RowSettings).model_copy(update=resolved), pairs
+
+
+def _prepare(work: Work, out: str, manifest: Manifest, settings: BuildSettings) -> Work:
+    """Note a work folder that a takedown must clean, and tell the workers what they must see."""
+    if work.folder != f"{out}/_work" and work.folder not in manifest.work_folders:
+        manifest.work_folders.append(work.folder)
+        write_manifest(out, manifest)
+    paths = [out, settings.blocklist, settings.line_model, *settings.lid, settings.encoder if settings.mine else None]
+    on_disk = [files.locate(path) for path in paths if path and os.path.exists(os.path.expanduser(path))]
+    return replace(work, range_rate=settings.range_rate).needing(*on_disk)
+
+
+def _tell_failures(manifest: Manifest, named: set[str]) -> None:
+    """A file that an earlier run could not read stays listed, but fails only the runs that name it."""
+    if failures := {source: cause for source, cause in manifest.failed_inputs.items() if source in named}:
+        raise inputs_left(failures)
+    if earlier := list(manifest.failed_inputs):
+        log.warning("Earlier runs could not read %d files, such as %s: name them to retry.", len(earlier), earlier[0])
 
 
 def _mine(work: Work, out: str, manifest: Manifest, pairs: list[tuple[str, str]], settings: MiningSettings) -> None:

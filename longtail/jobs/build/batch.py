@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 from longtail.corpus.dataset import write_manifest
 from longtail.corpus.manifest import Batch, InputRecord, Manifest, PendingBatch
-from longtail.corpus.sources import Input
+from longtail.corpus.sources import INDEX_OF_PAGES, Input, without_credentials
 from longtail.engines import Work
 from longtail.engines.work import digest
 from longtail.errors import inputs_left
 from longtail.filters.quality.lines import wants_gpu
 from longtail.jobs.build.dedup import find_duplicates, find_repeated_lines
-from longtail.jobs.build.index import published_shards
+from longtail.jobs.build.index import published_shards, remove_batch_files
 from longtail.jobs.build.publish import publish
 from longtail.jobs.build.quotas import room_left
 from longtail.jobs.build.scan import scan
@@ -28,13 +28,16 @@ def add_batch(
 ) -> None:
     """Publish the inputs that can be read, and note the others in the manifest."""
     scanning, screening = settings.only(ScanSettings), settings.only(ScreenSettings)
-    outputs, failures = read_inputs(work, "scan", scan, inputs, scanning, models, gpu=wants_gpu(scanning))
+    marks = tuple(manifest.takedowns)
+    outputs, failures = read_inputs(work, "scan", scan, inputs, scanning, models, marks, gpu=wants_gpu(scanning))
     if failures and manifest.pending:
         raise inputs_left(failures)
-    manifest.failed_inputs = failures
+    read = {entry.source for entry in outputs}
+    manifest.failed_inputs = {name: why for name, why in manifest.failed_inputs.items() if name not in read} | failures
     if not outputs:
         return
-    pending = manifest.pending = manifest.pending or _announce(manifest, outputs, models)
+    is_resumed = bool(manifest.pending)
+    pending = manifest.pending = manifest.pending or _announce(out, manifest, outputs, models)
     write_manifest(out, manifest)
 
     # What follows serves this batch alone, so it is cleared away when the batch is published.
@@ -43,11 +46,13 @@ def add_batch(
     filled = [output for output in scanned if output.rows]
     scans = dict(zip(work.map("screen", screen, [output.path for output in filled], screening), filled, strict=True))
     groups = group_files({path: output.rows for path, output in scans.items()})
-    shards = [Shard(number, paths) for number, paths in enumerate(groups)]
+    shards = [Shard(n, paths, rows=sum(scans[path].rows for path in paths)) for n, paths in enumerate(groups)]
     verdicts = find_duplicates(work, shards, published_shards(work, out, manifest, len(shards)))
     find_repeated_lines(work, shards, verdicts)
     room = room_left(out, manifest, settings)
     names, outcomes = publish(work, out, pending.batch.number, scans, shards, verdicts, screening, room)
+    if is_resumed:  # with a longer blocklist or another model, the first try may have named its files otherwise
+        remove_batch_files(out, pending.batch.number, keep=names)
 
     counts = sum((output.counts for output in scanned), outcomes)
     manifest.batches.append(pending.batch.model_copy(update={"files": names, "counts": counts}))
@@ -56,21 +61,29 @@ def add_batch(
     files.remove(work.folder)
 
 
-def pending_inputs(pending: PendingBatch) -> list[Input]:
-    records = zip(pending.paths, pending.batch.inputs, strict=True)
-    return [Input(path, record.source, record.size, record.sample) for path, record in records]
+def pending_inputs(out: str, pending: PendingBatch, named: Sequence[Input]) -> list[Input]:
+    """The manifest keeps no credentials, so they come from the sources that this run names."""
+    paths = {entry.source: entry.path for entry in named}
+    mirrors = [entry.path.removesuffix(entry.source) for entry in named if INDEX_OF_PAGES in entry.source]
+    return [
+        Input(mirrors[0] + old.source if mirrors else path, old.source, None, old.sample, f"{out}/{old.records}")
+        if old.records
+        else Input(paths.get(old.source, path), old.source, old.size, old.sample)
+        for path, old in zip(pending.paths, pending.batch.inputs, strict=True)
+    ]
 
 
-def _announce(manifest: Manifest, outputs: dict[Input, list[Output]], models: dict[str, str]) -> PendingBatch:
+def _announce(out: str, manifest: Manifest, outputs: dict[Input, list[Output]], models: dict[str, str]) -> PendingBatch:
     records = [
         InputRecord(
             source=entry.source,
             size=entry.size,
             sample=entry.sample,
+            records=entry.records and entry.records.removeprefix(f"{out}/"),
             pages=sum(output.counts.pages for output in group),
             damage=damage_of(group),
         )
         for entry, group in outputs.items()
     ]
     batch = Batch(number=len(manifest.batches), started=datetime.now(UTC).isoformat(), models=models, inputs=records)
-    return PendingBatch(batch=batch, paths=[entry.path for entry in outputs])
+    return PendingBatch(batch=batch, paths=[without_credentials(entry.path) for entry in outputs])

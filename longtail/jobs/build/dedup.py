@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from longtail.engines import Work
 from longtail.filters.dedup import clusters, repeats
+from longtail.jobs.build.overlap import overlapping
 from longtail.jobs.build.shards import Inbox, Shard, deliver, exchange, receive, send
 from longtail.storage import files
 
@@ -33,6 +34,7 @@ class Settled:
 
 def find_duplicates(work: Work, shards: Sequence[Shard], published: Sequence[Shard]) -> list[Verdicts]:
     """Each new shard's verdicts. Shards are numbered from 0, the new ones first."""
+    published = overlapping(work, shards, published)
     count = len(shards) + len(published)
     verdicts, tallies = [Verdicts() for _ in shards], []
     playing = [*shards, *published] if shards else []

@@ -24,6 +24,7 @@ class Shard:
     paths: list[str]  # screened files, or index files of published pages
     is_published: bool = False
     only: str | None = None  # a file of addresses, when the other pages are settled
+    rows: int | None = None
 
     def load(self, *columns: str) -> pa.Table:
         """The pages that are in play, with `address`, `rank` and `columns`."""

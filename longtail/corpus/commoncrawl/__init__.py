@@ -1,0 +1,1 @@
+"""Common Crawl: its crawls by name, and its columnar index."""

@@ -1,0 +1,137 @@
+"""Which records of a crawl are wanted, by its columnar index."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from longtail.corpus.blocklist import read_domains
+from longtail.corpus.readers.selected import RECORDS
+from longtail.errors import UsageError
+from longtail.filters.hosts import host_of, is_listed
+from longtail.filters.language.codes import canonical, iso_code
+from longtail.filters.privacy import MASKED_HOST
+from longtail.settings.sources import IndexSettings
+from longtail.storage import files
+
+LOCATION = ["warc_filename", "warc_record_offset", "warc_record_length"]
+TYPES = ("content_mime_type", "content_mime_detected")
+OUTSIDE_THE_MIRROR = r"^/|://|(^|/)\.\.(/|$)"
+OLD_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}  # as CLD2 spells them
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A record must be on one of the domains, and in one of the languages. An empty tuple allows any."""
+
+    domains: tuple[str, ...]
+    languages: tuple[str, ...]
+
+
+def read_selection(settings: IndexSettings) -> Selection | None:
+    if not (settings.hosts or settings.tlds or settings.index_languages):
+        return None
+    domains = {*map(_tld, settings.tlds), *(_hosts(files.locate(settings.hosts)) if settings.hosts else ())}
+    languages = {code for name in settings.index_languages for code in _index_codes(name)}
+    return Selection(tuple(sorted(domains)), tuple(sorted(languages)))
+
+
+def selected_records(part: str, selection: Selection) -> Iterator[pa.Table]:
+    """`RECORDS` from one file of the index. Only the columns and row groups that can matter are downloaded."""
+    domains, starts = frozenset(selection.domains), sorted(map(_sort_key, selection.domains))
+    with files.open_parquet(part) as file:
+        present = file.schema_arrow.names
+        if selection.languages and "content_languages" not in present:
+            raise UsageError("The index names languages only from CC-MAIN-2018-39 on: select older crawls by --hosts.")
+        tested = ["url_host_name"] * bool(domains) + ["content_languages"] * bool(selection.languages)
+        for group in range(file.num_row_groups):
+            if domains and not _may_hold(file, group, starts):
+                continue
+            if (wanted := _matches(file.read_row_group(group, tested), domains, selection.languages)).any():
+                more = [name for name in ("fetch_status", *TYPES) if name in present]
+                rows = file.read_row_group(group, LOCATION + more).filter(wanted)
+                yield rows.filter(_are_pages(rows)).select(LOCATION).rename_columns(RECORDS.names).cast(RECORDS)
+
+
+def _matches(rows: pa.Table, domains: frozenset[str], languages: tuple[str, ...]) -> np.ndarray:
+    wanted = np.ones(len(rows), bool)
+    if domains:
+        listed = [host for host in pc.unique(rows["url_host_name"]).to_pylist() if is_listed(host, domains)]
+        wanted &= pc.is_in(rows["url_host_name"], pa.array(listed, pa.string())).to_numpy()
+    if languages:
+        named = rows["content_languages"].cast(pa.string()).fill_null("")
+        wanted &= pc.match_substring_regex(named, rf"\b({'|'.join(languages)})\b").to_numpy()
+    return wanted
+
+
+def _are_pages(rows: pa.Table) -> np.ndarray:
+    """A PDF or a redirect would cost a request and yield nothing."""
+    wanted = ~pc.match_substring_regex(rows["warc_filename"].cast(pa.string()), OUTSIDE_THE_MIRROR).to_numpy()
+    if "fetch_status" in rows.column_names:
+        wanted &= rows["fetch_status"].fill_null(200).to_numpy() == 200
+    if types := [rows[name].cast(pa.string()).fill_null("") for name in TYPES if name in rows.column_names]:
+        both = pc.binary_join_element_wise(*types, "")
+        wanted &= pc.match_substring_regex(both, "html|^$", ignore_case=True).to_numpy()
+    return wanted
+
+
+def _sort_key(domain: str) -> str:
+    """How the index's `url_surtkey` starts for a domain's pages: `org,example`."""
+    labels = re.sub(r"^www\d*\.", "", domain).split(".")
+    return "" if labels[-1].isdecimal() else ",".join(reversed(labels))
+
+
+def _may_hold(file: pq.ParquetFile, group: int, starts: list[str]) -> bool:
+    if "url_surtkey" not in file.schema.names:
+        return True
+    keys = file.metadata.row_group(group).column(file.schema.names.index("url_surtkey")).statistics
+    if not keys or not keys.has_min_max or not starts[0]:
+        return True
+    lowest, highest = (key if isinstance(key, str) else key.decode(errors="replace") for key in (keys.min, keys.max))
+    # Some domain starts inside the group, or one of those that its first key belongs to goes on there.
+    inside = starts[bisect_left(starts, lowest) :][:1]
+    parents = (lowest[: end.start()] for end in re.finditer("[,):]", lowest))
+    return any(start <= highest for start in inside) or any(p in starts[bisect_left(starts, p) :][:1] for p in parents)
+
+
+def _hosts(path: str) -> frozenset[str]:
+    """Those of a list, or those that a dataset, or one language of it, has documents from."""
+    if not files.filesystem(path).isdir(path):
+        hosts = read_domains.__wrapped__(path)
+    else:
+        documents = files.find(f"{path}/documents", ".parquet") or files.find(path, ".parquet")
+        tables = files.stream_tables([name for name in documents if "/documents/" in name], ["url"])
+        found = {host_of(url) for table in tables for url in table["url"].to_pylist()}
+        hosts = frozenset(host.removeprefix("www.") for host in found if host and host != MASKED_HOST)
+    if not hosts:
+        raise UsageError(f"{path} names no host: give a list of domains, a dataset or its documents/<label> folder.")
+    return hosts
+
+
+def _tld(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)*", tld := host_of(name.lstrip("*.")) or ""):
+        raise UsageError(f"{name!r} is no top-level domain: write them as in --tlds cat,eus,ac.uk.")
+    return tld
+
+
+def _index_codes(name: str) -> set[str]:
+    """The index writes ISO 639-3, with macrolanguages: Mandarin is `zho`."""
+    import pycld2
+
+    detected = set(pycld2.DETECTED_LANGUAGES)
+    known = {iso_code(OLD_CODES.get(code, code)) for language, code in pycld2.LANGUAGES if language in detected}
+    meant = canonical(name).partition("_")[0]
+    if codes := {code for code in known if code and canonical(code) == meant}:
+        return codes
+    if not iso_code(meant):
+        raise UsageError(f"{name!r} names no language: give an ISO 639 code or an English name, as in cy or Welsh.")
+    raise UsageError(
+        f"The index knows only CLD2's languages, and {name} is not one: keep --languages {meant}, and select by seed"
+        " hosts (--hosts FILE), by the neighbour languages that CLD2 takes it for (--index-languages), or by the hosts"
+        " found in an earlier crawl (--hosts DATASET)."
+    )

@@ -1,0 +1,122 @@
+"""From the files of Common Crawl's index to the archives that hold wanted records, each with its list of them."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.corpus.commoncrawl.index import Selection, selected_records
+from longtail.corpus.dataset import unread
+from longtail.corpus.manifest import Manifest
+from longtail.corpus.readers.selected import RECORDS
+from longtail.corpus.sources import Input
+from longtail.engines import Work
+from longtail.engines.work import digest
+from longtail.errors import UsageError
+from longtail.filters.dedup.signatures import hash_strings
+from longtail.jobs.reading import cause_of
+from longtail.storage import files
+
+FOLDER = "_records"
+MOST_RECORDS = 200_000_000  # of one crawl
+ROW_GROUP_ROWS = 20_000
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def selected_inputs(
+    work: Work, out: str, manifest: Manifest, parts: Sequence[Input], selection: Selection
+) -> Iterator[list[Input]]:
+    """The records that no batch has read. Once a crawl has none left, the same search is not run again."""
+    work = replace(work, folder=f"{work.folder}/select")
+    crawls = defaultdict(list)
+    for part in parts:
+        crawls[part.source.rpartition("/")[0]].append(part)
+    named = {digest(selection, [part.source for part in group]): group for group in crawls.values()}
+    found = {
+        name: select_records(work, out, manifest, group, selection)
+        for name, group in named.items()
+        if name not in manifest.selections
+    }
+    yield [entry for inputs in found.values() for entry in inputs]
+    for name, inputs in found.items():
+        if not unread(inputs, manifest) and not any(part.source in manifest.failed_inputs for part in named[name]):
+            manifest.selections.append(name)
+    if named.keys() <= set(manifest.selections):
+        files.remove(work.folder)
+
+
+def select_records(
+    work: Work, out: str, manifest: Manifest, parts: Sequence[Input], selection: Selection
+) -> list[Input]:
+    """For one crawl. Files of the index that can't be read are noted in the manifest."""
+    buckets, lists, total = len(parts), [], 0
+    for part, outcome in zip(
+        parts, work.attempt("index", _select, parts, selection, buckets, unit="files"), strict=True
+    ):
+        manifest.failed_inputs.pop(part.source, None)
+        if isinstance(outcome, Exception):
+            manifest.failed_inputs[part.source] = cause_of(outcome, part)
+        elif outcome[1]:
+            lists.append(outcome[0])
+            total += outcome[1]
+    if total > MOST_RECORDS:
+        raise UsageError(f"{total:,} records are too many to fetch by range: stream the crawl, with just --languages.")
+    log.info("The index selects %s records in %s.", f"{total:,}", parts[0].source.rpartition("/")[0])
+    inboxes = zip(work.shuffle("shuffle", lists, buckets), _read_before(out, manifest, buckets), strict=True)
+    gathered = work.map("gather", _gather, [item for item in inboxes if item[0]], f"{out}/{FOLDER}")
+    mirror = parts[0].path.removesuffix(parts[0].source)
+    inputs = [
+        Input(mirror + source, source, sample=sample, records=records)
+        for records, samples in gathered
+        for source, sample in samples.items()
+    ]
+    return sorted(inputs, key=lambda entry: entry.source)
+
+
+def _read_before(out: str, manifest: Manifest, buckets: int) -> list[dict[str, list[str]]]:
+    """For each bucket: the lists of earlier batches, and those of their archives that were read."""
+    present = files.find(f"{out}/{FOLDER}")
+    read = [entry for batch in manifest.batches for entry in batch.inputs if f"{out}/{entry.records}" in present]
+    earlier: list[dict[str, list[str]]] = [{} for _ in range(buckets)]
+    for entry, number in zip(read, hash_strings(pa.array([entry.source for entry in read], pa.string())), strict=True):
+        earlier[number % buckets].setdefault(f"{out}/{entry.records}", []).append(entry.source)
+    return earlier
+
+
+def _select(part: Input, selection: Selection, buckets: int, out: str) -> tuple[str, int]:
+    count = 0
+    with files.parquet_writer(f"{out}.parquet", RECORDS.append(pa.field("partition", pa.int64()))) as writer:
+        for records in selected_records(part.path, selection):
+            writer.write_table(records.append_column("partition", [hash_strings(records["source"]) % buckets]))
+            count += len(records)
+    return f"{out}.parquet", count
+
+
+def _gather(item: tuple[list[str], dict[str, list[str]]], folder: str, out: str) -> tuple[str, dict[str, str]]:
+    """A bucket's list of new records, and for each of its archives a hash of those in it."""
+    inbox, earlier = item
+    records = files.read_table(inbox, RECORDS.names)
+    records = records.take(np.unique(_keys(records), return_index=True)[1])
+    for path, sources in earlier.items():
+        old = files.read_table([path])
+        records = records.filter(
+            ~np.isin(_keys(records), _keys(old.filter(pc.is_in(old["source"], pa.array(sources)))))
+        )
+    records = records.sort_by([("source", "ascending"), ("offset", "ascending")])
+    samples, first = {}, 0
+    for run in pc.value_counts(records["source"]).to_pylist():
+        samples[run["values"]] = digest(records["offset"].slice(first, run["counts"]).to_pylist())
+        first += run["counts"]
+    path = f"{folder}/{digest(samples)}.parquet"
+    return files.write_table(path, records, ROW_GROUP_ROWS) if samples else path, samples
+
+
+def _keys(records: pa.Table) -> np.ndarray:
+    return hash_strings(records["source"]) + records["offset"].to_numpy()
