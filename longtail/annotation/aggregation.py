@@ -11,7 +11,8 @@ from longtail.errors import UsageError
 # Each annotator starts as if, for each label, they had been right twice and wrong once. So someone with three
 # votes is not taken for perfect, and with few votes the result stays near the majority's.
 RIGHT, WRONG = 2.0, 1.0
-MOST_ROUNDS, SETTLED = 100, 1e-4
+MOST_ROUNDS = 100
+SETTLED = 1e-4  # how far an average item's probabilities may still move
 MOST_CELLS = 50_000_000
 
 
@@ -65,7 +66,7 @@ def _posterior(votes: Coded, truth: np.ndarray) -> np.ndarray:
         scores = np.exp(np.maximum(scores - scores.max(axis=0), -500))
         scores /= scores.sum(axis=0)
         scores[:, anchors] = beliefs[:, anchors] + 1e-200
-        change, beliefs = np.abs(scores - beliefs).max(), scores
+        change, beliefs = np.abs(scores - beliefs).sum() / items, scores
         if change < SETTLED:
             break
     return beliefs

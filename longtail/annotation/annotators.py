@@ -78,7 +78,8 @@ def set_aside(votes: Votes, failed: set[str], wholly: bool = False) -> None:
     """Unless `wholly`, their votes stay on items that would otherwise have none."""
     if failed:
         log.warning("Note: left out for failing the controls (see --pass-mark): %s.", ", ".join(sorted(failed)))
-        for answers in (*votes.choices.values(), *votes.spans.values()):
+        questions: list[Answers[Any]] = [*votes.choices.values(), *votes.spans.values()]
+        for answers in questions:
             for item, given in list(answers.items()):
                 if others := {worker: answer for worker, answer in given.items() if worker not in failed}:
                     answers[item] = others

@@ -22,6 +22,7 @@ SHOWN: dict[Task, list[str]] = {
     "classify": ["text"],
 }
 RESERVED = {"item", "text", "url", "host", "project", LABEL, TAGS, INTENSITY}
+_NO_NAME = re.compile(r"^[\W\d]|[.@#]|^(true|false|nan|inf)$", re.IGNORECASE)  # Label Studio parses a field's name
 
 
 class Question(BaseModel):
@@ -75,6 +76,6 @@ def _checked_labels(settings: FormSettings) -> list[str]:
         # Label Studio reads $name as a variable. With several classes, each also names a field and a column.
         if "$" in label or not label.isprintable():
             raise UsageError(f"Label Studio cannot show the label {label!r}: leave out $ and control characters.")
-        if settings.multiple and (label.lower() in RESERVED or (settings.intensity and re.search(r"[.@#]", label))):
-            raise UsageError(f"The label {label!r} cannot name a column: use another word.")
+        if settings.multiple and (label.lower() in RESERVED or (settings.intensity and _NO_NAME.search(label))):
+            raise UsageError(f"The label {label!r} cannot name a field: use another word, which starts with a letter.")
     return labels

@@ -1,11 +1,12 @@
 """The aggregated labels as rows, each with its disagreement and the item's own columns."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 
 from longtail.annotation.aggregation import Verdict, dawid_skene, majority
 from longtail.annotation.spans import majority_spans
-from longtail.annotation.votes import LABEL, Votes, is_model
+from longtail.annotation.votes import LABEL, Answers, Span, Votes, is_model
 from longtail.storage.userfiles import Row
 
 COLUMNS = ("item", "label", "confidence")
@@ -26,30 +27,33 @@ def decide(votes: Votes, method: str) -> dict[str, dict[str, Verdict]]:
 def label_rows(votes: Votes, method: str, failed: set[str]) -> list[Row]:
     """A row for each item and question, and for each span."""
     rows = [*_choice_rows(votes, method, failed), *_span_rows(votes, failed)]
-    named = bool(votes.spans) or list(votes.choices) != [LABEL]
-    places = {item: place for place, item in enumerate(dict.fromkeys(row["item"] for row in rows))}
-    for row in rows:
-        if not named:
+    if not votes.spans and list(votes.choices) == [LABEL]:
+        for row in rows:
             del row["question"]
-        own = votes.columns.get(row["item"], {})
-        row |= {f"task_{name}" if name.lower() in OURS else name: value for name, value in own.items()}
-    return sorted(rows, key=lambda row: places[row["item"]])
+    else:
+        places = {item: place for place, item in enumerate(dict.fromkeys(row["item"] for row in rows))}
+        rows.sort(key=lambda row: places[row["item"]])
+    for row in rows:
+        if own := votes.columns.get(row["item"]):
+            row |= {f"task_{name}" if name.lower() in OURS else name: value for name, value in own.items()}
+    return rows
 
 
 def _choice_rows(votes: Votes, method: str, failed: set[str]) -> Iterator[Row]:
     for question, verdicts in decide(votes, method).items():
-        known = votes.known_choices.get(question, {})
+        answers, known = votes.choices[question], votes.known_choices.get(question, {})
+        models = _models(answers)
         for item, (label, confidence, tie) in verdicts.items():
-            given = votes.choices[question][item]
-            counts = Counter(sorted(given.values()))
+            given = answers[item]
+            labels = tuple(sorted(given.values()))
             yield {
                 "item": item,
                 "label": label,
                 "confidence": round(confidence, 4),
                 "question": question,
-                "disagreement": round(1 - counts[label] / len(given), 4),
-                "tally": "; ".join(f"{count} {label}" for label, count in counts.most_common()),
-                **_voters(given, failed, tie=tie, control=item in known),
+                "disagreement": round(1 - labels.count(label) / len(labels), 4),
+                "tally": _tally(labels),
+                **_voters(len(given), len(models.intersection(given)), failed.issuperset(given), tie, item in known),
             }
 
 
@@ -59,7 +63,9 @@ def _span_rows(votes: Votes, failed: set[str]) -> Iterator[Row]:
         known = votes.known_spans.get(question, {})
         for item, given in answers.items():
             shares = majority_spans([known[item]] if item in known else list(given.values()))
-            for (start, end, label), share in shares.items():
+            blank = sum(not spans for spans in given.values()) / len(given)
+            for (start, end, label), share in (shares or {Span(0, 0, ""): blank}).items():
+                voters = len(given), sum(map(is_model, given)), failed.issuperset(given)
                 yield {
                     "item": item,
                     "label": label,
@@ -69,14 +75,26 @@ def _span_rows(votes: Votes, failed: set[str]) -> Iterator[Row]:
                     "end": end,
                     "span": votes.text(question, item)[start:end],
                     "disagreement": round(1 - share, 4),
-                    **_voters(given, failed, tie=share == 0.5, control=item in known),
+                    **_voters(*voters, share == 0.5, item in known),
                 }
-            if not shares:
-                blank = round(sum(not spans for spans in given.values()) / len(given), 4)
-                yield {"item": item, "label": "", "confidence": blank, "question": question, **_voters(given, failed)}
 
 
-def _voters(workers: Collection[str], failed: set[str], **flags: bool) -> Row:
-    models = sum(map(is_model, workers))
-    flags |= {"one_vote": len(workers) == 1, "model_only": models == len(workers), "failed_only": failed >= {*workers}}
-    return {"votes": len(workers), "model_votes": models, "flag": " ".join(name for name in flags if flags[name])}
+def _models(answers: Answers[str]) -> set[str]:
+    return set(filter(is_model, set().union(*answers.values())))
+
+
+@lru_cache(1 << 14)
+def _tally(labels: tuple[str, ...]) -> str:
+    return "; ".join(f"{count} for {label}" for label, count in Counter(labels).most_common())
+
+
+@lru_cache(1 << 14)
+def _voters(votes: int, models: int, failed: bool, tie: bool, control: bool) -> Row:
+    flags = {
+        "one_vote": votes == 1,
+        "tie": tie,
+        "model_only": models == votes,
+        "failed_only": failed,
+        "control": control,
+    }
+    return {"votes": votes, "model_votes": models, "flag": " ".join(name for name in flags if flags[name])}

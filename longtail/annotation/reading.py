@@ -7,7 +7,7 @@ from longtail.annotation import rounds
 from longtail.annotation.forms import LANGUAGE
 from longtail.annotation.labelstudio.exports import add_exports
 from longtail.annotation.rounds import Project, read_round
-from longtail.annotation.tables import add_known, add_table, open_table, unify_labels
+from longtail.annotation.tables import add_known, add_table, read_table, unify_labels
 from longtail.annotation.votes import Votes
 from longtail.errors import UsageError
 from longtail.storage import files
@@ -26,7 +26,7 @@ def read_votes(sources: Sequence[str], questions: Sequence[str] = (), controls: 
     exports = {}
     for path in dict.fromkeys(paths):
         if not path.lower().removesuffix(".gz").endswith(".json"):
-            add_table(votes, open_table(path, questions), path, questions)
+            add_table(votes, read_table(path, questions), path, questions)
         elif (rows := read_json_rows(path)) and "annotations" in rows[0]:
             exports[path] = rows
         else:

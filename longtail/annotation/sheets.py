@@ -5,6 +5,8 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
 
 from longtail.storage import files
 from longtail.storage.userfiles import Row
@@ -23,17 +25,17 @@ def from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
 
 
-def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = ()) -> None:
+def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = (), encoding: str = "utf-8") -> None:
     """CSV, TSV or JSONL, by the file's name. The columns in `first` lead, even if there are no rows."""
     if path.lower().endswith(".jsonl"):
         write_jsonl(path, rows)
         return
-    columns = list(dict.fromkeys([*first, *(column for row in rows for column in row)]))
+    columns = list(dict.fromkeys([*first, *chain.from_iterable(rows)]))
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if path.lower().endswith(".tsv") else ",")
     writer.writerow(map(as_text, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    files.write_bytes(path, text.getvalue().encode(errors="replace"))
+    writer.writerows(zip(*(_cells([row.get(column) for row in rows]) for column in columns), strict=True))
+    files.write_bytes(path, text.getvalue().encode(encoding, errors="replace"))
 
 
 def write_jsonl(path: str, rows: Iterable[Row]) -> None:
@@ -44,8 +46,11 @@ def write_json(path: str, value: object) -> None:
     files.write_bytes(path, _json(value, indent=1).encode(errors="replace"))
 
 
-def _cell(value: object) -> object:
-    return as_text(value) if isinstance(value, str) else _json(value) if isinstance(value, list | dict) else value
+def _cells(values: list[Any]) -> list[Any]:
+    if {list, dict} & set(map(type, values)):
+        values = [_json(value) if isinstance(value, list | dict) else value for value in values]
+    risky = {value: as_text(value) for value in set(values) if isinstance(value, str) and _FORMULA.match(value)}
+    return [risky.get(value, value) for value in values] if risky else values
 
 
 def _json(value: object, indent: int | None = None) -> str:

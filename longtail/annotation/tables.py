@@ -6,7 +6,9 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain
+from typing import Any
 
 from longtail.annotation.sheets import from_text
 from longtail.annotation.votes import LABEL, Votes, text_of
@@ -20,11 +22,12 @@ NAMES = {
         "user_id", "completed_by",
     ),
     "label": (
-        "label", "labels", "answer", "response", "vote", "choice", "rating", "class", "tag", "annotation",
+        "label", "labels", "answer", "response", "vote", "choice", "rating", "class", "tag", "annotation", "result",
         "truth", "gold",
     ),
     "seconds": ("seconds", "lead_time", "work_time_in_seconds", "duration"),
 }  # fmt: skip
+_HEADINGS = (*NAMES["label"], *(prefix + name for prefix in ("OUTPUT:", "Answer.") for name in NAMES["label"]))
 _NESTED = re.compile(r'\[?\{"')  # how Label Studio's CSV holds spans and several choices
 
 log = logging.getLogger(__name__)
@@ -36,64 +39,77 @@ def find_column(columns: Iterable[str], role: str) -> str | None:
     return next((present[key] for name in NAMES[role] if (key := name.replace("_", "")) in present), None)
 
 
-def open_table(path: str, questions: Sequence[str] = ()) -> Iterable[Row]:
+def read_table(path: str, questions: Sequence[str] = ()) -> list[Row]:
     """The header is the row that names the questions, or else a label column."""
-    known_by = [questions] if questions else [[name] for name in (*NAMES["label"], "OUTPUT:label", "Answer.label")]
-    for required in known_by:
-        with suppress(UsageError):
-            rows = read_rows(path, required)
-            return chain([first], rows) if (first := next(rows, None)) else []
-    return read_rows(path, questions or [LABEL])  # says what is wrong
+    required = questions or [next(filter(partial(_has_column, path), _HEADINGS), LABEL)]
+    return list(read_rows(path, required))
 
 
-def add_table(votes: Votes, rows: Iterable[Row], path: str, questions: Sequence[str] = ()) -> None:
-    """A row is one annotator's answers on one item. If they answered twice, the later row counts."""
-    rows = iter(rows)
-    if not (first := next(rows, None)):
+def add_table(votes: Votes, rows: list[Row], path: str, questions: Sequence[str] = ()) -> None:
+    """A row is one annotator's answers on one item."""
+    if not rows:
         return
-    item_column, worker_column = (_needed(first, role, path) for role in ("item", "worker"))
-    asked = {name: name for name in questions} or {LABEL: _needed(first, "label", path)}
-    timed = find_column(first, "seconds")
-    used = {item_column, worker_column, timed, *asked.values()}
-    own: dict[str, Row] = {}
-    varying: set[str] = set()
-    ticked: dict[tuple[str, str], set[str]] = {}
-    counts: Counter[str] = Counter()
-    for number, row in enumerate(chain([first], rows), 1):
-        item, worker = cell_text(row.get(item_column)), cell_text(row.get(worker_column))
-        if not item or not worker:
-            raise UsageError(f"Row {number} of {path} names no {'worker' if item else 'item'}: fill it in.")
-        for question, column in asked.items():
-            value = row.get(column)
-            if isinstance(value, list) and not any(isinstance(label, dict) for label in value):
-                ticked[item, worker] = set(map(cell_text, value))
-            elif isinstance(value, list | dict) or _NESTED.match(label := cell_text(value)):
-                raise UsageError(f"Row {number} of {path} holds a nested answer: in Label Studio, export as JSON.")
-            elif label:
-                given = votes.choices[question][item]
-                counts["repeated an earlier vote and replaced it"] += worker in given
-                given[worker] = label
-            else:
-                counts["were empty and are left out"] += 1
-        if timed:
-            with suppress(ValueError, TypeError):
-                votes.seconds[worker][item] = float(row.get(timed) or "")
-        if others := row.keys() - used - varying:
-            known = own.setdefault(item, row)
-            varying.update(name for name in others if known.get(name) != row[name])
-    for tag in sorted(set().union(*ticked.values()) - {""}):
-        for (item, worker), tags in ticked.items():
-            votes.choices[tag][item][worker] = str(int(tag in tags))
-    for item, row in own.items():  # a column that differs between an item's votes describes the vote
-        kept = {name: value for name, value in row.items() if name not in used and name not in varying}
-        votes.columns[item] = kept | votes.columns[item]
-    for what, count in (+counts).items():
-        log.warning("Note: %d answers in %s %s.", count, path, what)
+    names = dict.fromkeys(chain.from_iterable(rows))
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    asked = {name: name for name in questions} or {LABEL: _needed(names, "label", path)}
+    answers = {question: columns.pop(name, [None] * len(rows)) for question, name in asked.items()}
+    workers, items = (_texts(columns.pop(_needed(columns, role, path))) for role in ("worker", "item"))
+    for role, ids in (("item", items), ("worker", workers)):
+        if "" in ids:
+            raise UsageError(f"Row {ids.index('') + 1} of {path} names no {role}: fill it in.")
+    if usual := _usual_spellings(workers):
+        workers = [usual.get(worker, worker) for worker in workers]
+    for question, values in answers.items():
+        if {list, dict} & set(map(type, values)):
+            _add_ticks(votes, items, workers, values, path)
+        else:
+            _add_labels(votes, question, items, workers, _texts(values), path)
+    if timed := find_column(columns, "seconds"):
+        for item, worker, seconds in zip(items, workers, _texts(columns.pop(timed)), strict=True):
+            with suppress(ValueError):
+                votes.seconds[worker][item] = float(seconds.replace(",", "."))
+    for name, values in columns.items():
+        own = dict(zip(items, values, strict=True))
+        if values != [own[item] for item in items]:
+            log.info("Note: the column %r differs between the votes on an item, so it is left out.", name)
+        else:
+            for item, value in own.items():
+                votes.columns[item].setdefault(name, from_text(value) if isinstance(value, str) else value)
+
+
+def _add_labels(
+    votes: Votes, question: str, items: list[str], workers: list[str], labels: list[str], path: str
+) -> None:
+    """If someone answered twice, the later row counts."""
+    if any(map(_NESTED.match, set(labels))):
+        raise _nested(path)
+    if empty := labels.count(""):
+        log.warning("Note: %d empty answers in %s are left out.", empty, path)
+    if empty < len(labels):
+        answers = votes.choices[question]
+        before = sum(map(len, answers.values()))
+        for item, worker, label in zip(items, workers, labels, strict=True):
+            if label:
+                answers[item][worker] = label
+        if repeats := before + len(labels) - empty - sum(map(len, answers.values())):
+            log.warning("Note: %d answers in %s replace an earlier one by the same worker.", repeats, path)
+
+
+def _add_ticks(votes: Votes, items: list[str], workers: list[str], values: list[Any], path: str) -> None:
+    """A list holds all the labels that apply."""
+    lists = [value if isinstance(value, list) else [value] for value in values]
+    if any(isinstance(label, list | dict) for labels in lists for label in labels):
+        raise _nested(path)
+    ticked = [set(_texts(labels)) for labels in lists]
+    for tag in sorted(set().union(*ticked) - {""}):
+        for item, worker, value, tags in zip(items, workers, values, ticked, strict=True):
+            if value is not None:
+                votes.choices[tag][item][worker] = str(int(tag in tags))
 
 
 def add_known(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
     """A table of items and their right answers."""
-    for row in open_table(path, questions):
+    for row in read_table(path, questions):
         item = cell_text(row[_needed(row, "item", path)])
         for question, column in ({name: name for name in questions} or {LABEL: _needed(row, "label", path)}).items():
             if label := cell_text(row[column]):
@@ -101,24 +117,46 @@ def add_known(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
 
 
 def unify_labels(votes: Votes) -> None:
-    """People type `Yes` and `yes`. The commonest spelling stands for them all."""
     for question, answers in votes.choices.items():
-        known = votes.known_choices.get(question, {})
-        counts = Counter(label for given in (*answers.values(), known) for label in given.values())
-        spellings = defaultdict(list)
-        for label in sorted(counts, key=lambda label: (-counts[label], label)):
-            spellings[unicodedata.normalize("NFC", label.casefold())].append(label)
-        if usual := {other: labels[0] for labels in spellings.values() for other in labels[1:]}:
-            log.warning("Note: %s.", ", ".join(f"{other!r} counts as {label!r}" for other, label in usual.items()))
-            for given in (*answers.values(), known):
-                given.update({key: usual[label] for key, label in given.items() if label in usual})
+        given = [*answers.values(), votes.known_choices.get(question, {})]
+        if usual := _usual_spellings(chain.from_iterable(map(dict.values, given))):
+            for labels in given:
+                labels.update({key: usual[label] for key, label in labels.items() if label in usual})
+
+
+def _usual_spellings(values: Iterable[str]) -> dict[str, str]:
+    """People type `Yes` and `yes`, or `Ann` and `ann`. The commonest spelling stands for the others."""
+    counts, spellings = Counter(values), defaultdict(list)
+    for value in sorted(counts, key=lambda value: (-counts[value], value)):
+        spellings[unicodedata.normalize("NFKC", value).casefold()].append(value)
+    if usual := {other: same[0] for same in spellings.values() for other in same[1:]}:
+        log.warning("Note: %s.", ", ".join(f"{other!r} counts as {value!r}" for other, value in usual.items()))
+    return usual
 
 
 def cell_text(value: object) -> str:
     return from_text(value.strip()) if isinstance(value, str) else text_of(value)
 
 
-def _needed(row: Row, role: str, path: str) -> str:
-    if column := find_column(row, role):
+def _has_column(path: str, name: str) -> bool:
+    with suppress(UsageError):
+        next(read_rows(path, [name]), None)
+        return True
+    return False
+
+
+def _texts(values: list[Any]) -> list[str]:
+    if set(map(type, values)) != {str}:
+        return list(map(cell_text, values))
+    cleaned = {value: cell_text(value) for value in set(values)}
+    return list(map(cleaned.__getitem__, values))
+
+
+def _nested(path: str) -> UsageError:
+    return UsageError(f"{path} holds nested answers: in Label Studio, choose the export format JSON.")
+
+
+def _needed(columns: Iterable[str], role: str, path: str) -> str:
+    if column := find_column(columns, role):
         return column
     raise UsageError(f"{path} has no {role} column: name one {', '.join(NAMES[role][:3])} or {NAMES[role][3]}.")

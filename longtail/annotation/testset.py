@@ -23,6 +23,7 @@ from longtail.storage.userfiles import Row, read_rows
 SHORTEST = 11  # characters
 AUDITED = 10  # lines of each language
 ENGLISH, SURELY = "eng_Latn", 0.9
+ENGLISH_WORDS = 6  # on shorter lines the model errs, and a test set must not lose its errors
 # Models take these for English, so only their speakers can tell.
 NEAR_ENGLISH = {"bis", "bzj", "eng", "gul", "hwc", "jam", "kri", "lir", "pcm", "pis", "rop", "sco", "srn", "tpi", "wes"}
 KEEP, DROP = "keep", "drop"
@@ -156,7 +157,8 @@ def _without_stray_english(lines: list[Line]) -> list[Line]:
     for line, guess in zip(lines, found.to_pylist(), strict=True):
         english = guess["languages"] == [ENGLISH] and guess["probability"] >= SURELY
         stray = english and not line.held and NEAR_ENGLISH.isdisjoint(label[:3] for label in line.label.split(","))
-        checked.append(replace(line, doubt="looks English", held=True) if stray else line)
+        held = len(line.text.split()) >= ENGLISH_WORDS
+        checked.append(replace(line, doubt="looks English", held=held) if stray else line)
     return checked
 
 

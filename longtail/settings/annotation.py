@@ -31,6 +31,9 @@ class FormSettings(Settings):
     multiple: bool = Field(default=False, description="An item may have several classes.")
     intensity: bool = Field(default=False, description="Ask how strong each class is.")
     guess: bool = Field(default=False, description="Show the model's guess, which saves time but sways annotators.")
+    guidelines: File | None = Field(
+        default=None, description="An HTML file for all projects. Default: a draft to edit."
+    )
     overlap: int = Field(default=3, ge=1, le=100, description="Annotators for each item.")
 
 

@@ -1,29 +1,28 @@
 """Writes a project for Label Studio. Crawled text goes into tasks only, and only `Text` tags show it."""
 
+from html import escape
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from longtail.annotation import rounds
-from longtail.annotation.forms import LANGUAGE, SHOWN, TAGS, Form, draft_guidelines
+from longtail.annotation.forms import LANGUAGE, SHOWN, TAGS, Form
 from longtail.annotation.rounds import Answer, Item, Project
 from longtail.annotation.sheets import write_json
 from longtail.annotation.votes import LABEL
+from longtail.filters.language.codes import english_name
 from longtail.storage import files
 from longtail.storage.userfiles import Row
 
 STYLE = """
-    .shown * { unicode-bidi: plaintext; text-align: start; }
+    .shown div { unicode-bidi: plaintext; text-align: start; }
     .main { border: 1px solid #888; border-radius: 4px; padding: 8px; margin: 8px 0; font-size: 1.1em; }
     .context { opacity: 0.6; }
   """
 
 
-def write_project(folder: str, project: Project, guess: bool) -> None:
-    """Guidelines that are already there stay."""
+def write_project(folder: str, project: Project, guidelines: str, guess: bool) -> None:
     files.write_bytes(f"{folder}/{rounds.CONFIG}", labelling_config(project.form).encode())
-    if not files.exists(f"{folder}/{rounds.GUIDELINES}"):
-        files.write_bytes(f"{folder}/{rounds.GUIDELINES}", draft_guidelines(project.form.task).encode())
+    files.write_bytes(f"{folder}/{rounds.GUIDELINES}", guidelines.encode())
     for name, exam in ((rounds.TASKS, False), (rounds.EXAM, True)):
-        files.remove(f"{folder}/{name}")
         if tasks := [task_of(item, project.form, guess and not exam) for item in project.items if item.exam == exam]:
             write_json(f"{folder}/{name}", tasks)
     write_json(f"{folder}/{rounds.PROJECT}", project.model_dump(mode="json"))
@@ -35,7 +34,7 @@ def labelling_config(form: Form) -> str:
     if form.languages:
         labels = SubElement(view, "Labels", name=LANGUAGE, toName=target)
         for label in form.languages:
-            SubElement(labels, "Label", value=label)
+            SubElement(labels, "Label", value=label, html=escape(f"{english_name(label)} {label}".strip()))
     for name in SHOWN[form.task]:
         frame = SubElement(view, "View", className="shown context" if name in ("above", "below") else "shown main")
         SubElement(frame, "Text", name=name, value=f"${name}", valueType="text")

@@ -1,5 +1,6 @@
 """Where items come from. Each source is read twice: a few light columns of every row, then the drawn rows."""
 
+import logging
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ KEYS = pa.schema([("id", pa.string()), ("project", pa.string()), ("url", pa.stri
 NO_PROJECT = "all"
 BATCH_ROWS = 10_000
 
+log = logging.getLogger(__name__)
+
 
 class Source(Protocol):
     def keys(self) -> Iterator[pa.Table]:
@@ -35,7 +38,9 @@ class Source(Protocol):
 
 def open_source(path: str, settings: DrawSettings) -> Source:
     if not files.filesystem(path).isdir(path):
-        return Table(path, ["source", "target"] if settings.task == "pairs" else ["text"])
+        return Table(
+            path, ["source", "target"] if settings.task == "pairs" else ["text"], settings.strategy == "active"
+        )
     if settings.task == "pairs":
         if not (paths := [f"{path}/{name}" for name in pair_files(path)]):
             raise UsageError(f"{path} holds no pairs: mine some with `longtail mine` or `longtail build --mine`.")
@@ -76,6 +81,7 @@ class Table:
 
     path: str
     shown: list[str]
+    active: bool
 
     def keys(self) -> Iterator[pa.Table]:
         rows = read_rows(self.path, self.shown)
@@ -92,7 +98,7 @@ class Table:
         row = {name.lower(): value for name, value in row.items()}
         texts = [cell_text(row[name]) for name in self.shown]
         try:
-            doubt = 1 - float(cell_text(row.get("confidence")).replace(",", ".") or 0)
+            doubt = 1 - float(cell_text(row.get("confidence")).replace(",", ".") or 0) if self.active else 1
         except ValueError:
             raise UsageError(f"{self.path} has the confidence {row['confidence']!r}: give 0 to 1.") from None
         return {
@@ -105,9 +111,13 @@ class Table:
 
 def _scans(folder: str) -> list[str]:
     """The pages as they were tagged, before any filter, in a dataset or in the folder given to `--work`."""
-    paths = [*files.find(f"{folder}/_work/scan", ".parquet")] or [*files.find(f"{folder}/scan", ".parquet")]
+    if paths := list(files.find(f"{folder}/scan", ".parquet")):
+        return paths
+    inputs = sum(bool(record.pages) for batch in read_manifest(folder).batches for record in batch.inputs)
+    paths = list(files.find(f"{folder}/_work/scan", ".parquet"))
+    if 0 < len(paths) < inputs:
+        log.warning("Note: %s/_work lacks some of the dataset's inputs, so the sample is drawn from the rest.", folder)
     if not paths:
-        read_manifest(folder)
         raise UsageError(
             f"{folder}/_work, which holds the text from before the filters, is gone: sample from the folder that you"
             " gave to --work, or build a few crawl files into a new folder, or take the kept text with --published."

@@ -1,8 +1,22 @@
 """The annotation loop: `sample`, `upload`, `download` (or `ask` an LLM), `score`, then `aggregate` or `split`."""
 
-from longtail.jobs.annotate.collect import ask, download, upload
-from longtail.jobs.annotate.count import aggregate, score
-from longtail.jobs.annotate.handover import split
-from longtail.jobs.annotate.prepare import sample
+from importlib import import_module
+from typing import Any
 
-__all__ = ["aggregate", "ask", "download", "sample", "score", "split", "upload"]
+# Each loads on first use: counting votes needs neither the models nor the network.
+_MODULES = {
+    "sample": "prepare",
+    "upload": "collect",
+    "download": "collect",
+    "ask": "collect",
+    "score": "count",
+    "aggregate": "count",
+    "split": "handover",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

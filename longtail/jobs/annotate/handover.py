@@ -70,7 +70,7 @@ def _language_examples(
         row = {"text": line.text, "label": line.label, "url": item.url, "votes": line.agreeing, "document_tags": tags}
         row["model_labelled"] = not line.by_people
         examples.append(Example(row, line.label, site_of(item.url, item.id), line.by_people and item.id in fair))
-    write_sheet(review, testset.review_rows(lines, votes, decisions), ["id", "decision"])
+    write_sheet(review, testset.review_rows(lines, votes, decisions), ["id", "decision"], "utf-8-sig")  # for Excel
     return examples, sum(line.held and line.id not in decisions for line in lines)
 
 
@@ -82,7 +82,11 @@ def _labelled_examples(
         found = {question: verdicts.get(question, {}).get(item.id) for question in form.choices()}
         labels = {question: verdict.label for question, verdict in found.items() if verdict and not verdict.tie}
         if len(labels) == len(found):
-            by_people = not all(is_model(worker) for question in labels for worker in votes.choices[question][item.id])
+            by_people = all(_a_person_gave(label, votes.choices[name][item.id]) for name, label in labels.items())
             context = {"before": item.before, "after": item.after} if form.task == "quality" else {}
             row = item.shown | context | labels
             yield Example(row, votes.projects[item.id], site_of(item.url, item.id), by_people and item.id in fair)
+
+
+def _a_person_gave(label: str, given: dict[str, str]) -> bool:
+    return any(answer == label and not is_model(worker) for worker, answer in given.items())

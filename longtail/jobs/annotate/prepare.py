@@ -8,7 +8,7 @@ from typing import Any
 
 from longtail.annotation import rounds
 from longtail.annotation.controls import mix, read_controls
-from longtail.annotation.forms import Form, make_form
+from longtail.annotation.forms import Form, draft_guidelines, make_form
 from longtail.annotation.labelstudio.projects import write_project
 from longtail.annotation.rounds import Item, Project, safe_name
 from longtail.annotation.sampling import draw_items
@@ -20,6 +20,7 @@ from longtail.filters.language.sets import CLOSE_LANGUAGES
 from longtail.settings.annotation import SampleSettings
 from longtail.settings.base import Location
 from longtail.storage import files
+from longtail.storage.userfiles import read_lines
 
 GUESSED_LANGUAGES = 6  # offered besides a project's own
 
@@ -42,6 +43,7 @@ def sample(source: Location, out: Location, **settings: Any) -> list[Budget]:
     make_form(chosen.task, chosen)  # wrong labels are named before the long read
     if files.find(out, f"/{rounds.PROJECT}"):
         raise UsageError(f"{out} holds a round already, whose votes need its items: choose another --out.")
+    guidelines = "\n".join(read_lines(chosen.guidelines)) if chosen.guidelines else draft_guidelines(chosen.task)
     drawn = draw_items(files.locate(source), chosen)
     if len({safe_name(name).lower() for name in drawn}) < len(drawn):
         raise UsageError(f"{source} spells a language in two ways (among {', '.join(drawn)}): use one.")
@@ -52,7 +54,7 @@ def sample(source: Location, out: Location, **settings: Any) -> list[Budget]:
         items = mix(items, controls.get(name, []), chosen.exam)
         form, for_testing = _form(name, items, chosen), chosen.strategy != "active"
         project = Project(name=name, form=form, overlap=chosen.overlap, for_testing=for_testing, items=items)
-        write_project(f"{out}/{safe_name(name)}", project, chosen.guess)
+        write_project(f"{out}/{safe_name(name)}", project, guidelines, chosen.guess)
         budgets.append(_budget(project, chosen.price))
     if short := [name for name, items in drawn.items() if len(items) < chosen.size]:
         log.warning("Note: fewer than %d items were found in %d of %d projects.", chosen.size, len(short), len(drawn))

@@ -1,0 +1,75 @@
+"""Accuracy and CPU time of `annotate aggregate`, next to crowd-kit's Dawid-Skene.
+
+python -m benchmarks.aggregation FOLDER    with a label.csv and a truth.csv in each of its folders; needs crowd-kit
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from crowdkit.aggregation import DawidSkene
+
+from longtail.annotation.aggregation import dawid_skene, majority
+from longtail.annotation.reading import read_votes
+
+CROWD_KIT = """
+import sys, pandas as pd
+from crowdkit.aggregation import DawidSkene
+model = DawidSkene().fit(pd.read_csv(sys.argv[1]).rename(columns={"item": "task"}))
+pd.DataFrame({"label": model.labels_, "confidence": model.probas_.max(axis=1)}).to_csv(sys.argv[3], index_label="item")
+"""
+
+
+def run(program: list[str], folder: Path, out: Path) -> tuple[float, float]:
+    """A whole process's accuracy and CPU time."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([sys.executable, *program, folder / "label.csv", "--out", out], check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    both = pd.read_csv(folder / "truth.csv").merge(pd.read_csv(out), on="item", how="left")
+    return (both["truth"] == both["label"]).mean(), sum(after[:2]) - sum(before[:2])
+
+
+def compare(folder: Path, out: Path) -> None:
+    ours, our_time = run(["-m", "longtail", "annotate", "aggregate"], folder, out)
+    theirs, their_time = run(["-c", CROWD_KIT], folder, out)
+    answers = read_votes([str(folder / "label.csv")]).choices["label"]
+    table, truth = pd.read_csv(folder / "label.csv"), pd.read_csv(folder / "truth.csv", dtype=str)
+    start = time.process_time()
+    dawid_skene(answers, {})
+    middle = time.process_time()
+    DawidSkene().fit(table.rename(columns={"item": "task"}))
+    fit = (time.process_time() - middle) / (middle - start)
+    verdicts = majority(answers)
+    plain = np.mean([verdicts[item].label == label for item, label in zip(truth["item"], truth["truth"], strict=True)])
+    speeds = f"{our_time:9.2f}{their_time:10.2f}{their_time / our_time:8.1f}x{fit:9.1f}x"
+    print(f"{folder.name:18}{ours:9.4f}{theirs:10.4f}{plain:10.4f}{speeds}")
+
+
+def simulate(folder: Path, items: int) -> Path:
+    """Five labels, and five votes an item from 500 annotators who are right 30% to 95% of the time."""
+    random = np.random.default_rng(0)
+    truth, skill, item = random.integers(5, size=items), random.uniform(0.3, 0.95, 500), np.repeat(np.arange(items), 5)
+    worker = random.integers(100, size=len(item)) * 5 + np.arange(len(item)) % 5
+    label = (truth[item] + (random.random(len(item)) > skill[worker]) * random.integers(1, 5, len(item))) % 5
+    folder.mkdir()
+    pd.DataFrame({"item": item, "worker": worker, "label": label}).to_csv(folder / "label.csv", index=False)
+    pd.DataFrame({"truth": truth}).to_csv(folder / "truth.csv", index_label="item")
+    return folder
+
+
+def main() -> None:
+    print(" " * 19 + "accuracy crowd-kit  majority  seconds crowd-kit    whole  fit only")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        folders = sorted(path.parent for path in Path(sys.argv[1]).glob("*/truth.csv"))
+        for folder in [*folders, *(simulate(scratch / f"simulated {5 * n:,}", n) for n in (10_000, 100_000))]:
+            compare(folder, scratch / "labels.csv")
+
+
+if __name__ == "__main__":
+    main()
