@@ -17,13 +17,16 @@ from longtail.filters.language.codes import iso_code
 # Locales whose code is not their language's.
 LOCALES = {"son": "ses", "nah": "nhn", "roa-tara": "", "map-bms": "", "cbk-zam": "cbk", "als": "gsw", "mo": ""}
 # Documentation, duplicates, machine conversions, and varieties whose messages are mostly a bigger language's.
-SKIPPED = set(
-    "qqq en sh sh-latn eml no simple tzm kk-arab kk-latn tg-latn tt-latn crh-ro ko-kp nds-nl aig gpe frc isv-cyrl"
-    " isv-latn gan-hans gan-hant gan hsn cpx cpx-hans cpx-hant cdo-hant hak-hans hak-hant ase chn nys acm vmf sli"
-    " jut aae ary-arab ike-latn ruq-cyrl ruq-latn luz bqi hno mui bew kiu sei tok".split()
-)
+SKIPPED = {
+    "qqq", "en", "sh", "sh-latn", "eml", "no", "simple", "tzm", "kk-arab", "kk-latn", "tg-latn", "tt-latn", "crh-ro",
+    "ko-kp", "nds-nl", "aig", "gpe", "frc", "isv-cyrl", "isv-latn", "gan-hans", "gan-hant", "gan", "hsn", "cpx",
+    "cpx-hans", "cpx-hant", "cdo-hant", "hak-hans", "hak-hant", "ase", "chn", "nys", "acm", "vmf", "sli", "jut",
+    "aae", "ary-arab", "ike-latn", "ruq-cyrl", "ruq-latn", "luz", "bqi", "hno", "mui", "bew", "kiu", "sei", "tok",
+}  # fmt: skip
 # An untranslated message falls back to one of these.
-FALLBACKS = "en ru es fr de pt it id nl hi zh-hans zh-hant fa ar tr pl uk".split()
+FALLBACKS = [
+    "en", "ru", "es", "fr", "de", "pt", "it", "id", "nl", "hi", "zh-hans", "zh-hant", "fa", "ar", "tr", "pl", "uk",
+]  # fmt: skip
 MARKUP = re.compile(r"\{\{[^{}|]*\|?|\{[^{}]*\}|\[\[[^\]|]*\|?|<[^>]*>|https?://\S+|[$%&]\(?\w+[$%;)]?S?|\\n")
 WORD = re.compile(r"[^\W\d_]+")
 
@@ -62,7 +65,7 @@ def _mediawiki(package: Path) -> Iterator[tuple[str, str]]:
 
 
 def translations(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each translated message with its language, as `code` or `code_variant`."""
+    """Each translated message with its language, as `code_locale.NAME`: a language may have a locale for each script."""
     readers = {
         "firefox-esr-l10n-*.deb": _firefox,
         "libreoffice-l10n-*.deb": _libreoffice,
@@ -82,9 +85,9 @@ def translations(folder: Path) -> Iterator[tuple[str, str]]:
         code = LOCALES.get(locale, iso_code(base) if len(base) <= 3 else None)
         if not code or locale in SKIPPED:
             continue
-        if not any(base == fallback.partition("-")[0] for fallback in FALLBACKS[1:]) and base != "en":
+        if not any(base == fallback.partition("-")[0] for fallback in FALLBACKS):
             texts = texts.difference(*(messages[fallback] for fallback in FALLBACKS))
         for text in texts:
             words = WORD.findall(text.lower())
             if base in ("en", "sco", "pcm") or 2 * sum(word in english for word in words) < len(words):
-                yield f"{code}_{locale.replace('-', '')}-", text
+                yield f"{code}_locale.{locale}", text

@@ -30,8 +30,10 @@ Pairs = Iterable[tuple[str, str]]
 
 MOST_CHARACTERS = {"interface": 320_000, "web_inspection": 300_000, "wcxb": 900_000}
 FEWEST_CHARACTERS = 4000  # of interface text, for a label that no other source has
-# The same text as another label, or not the language that the label names.
-MISLABELLED = {"udhr": {"azb_Latn", "ckb_Latn", "que_Latn", "cnr_Latn"}}
+LEFT_OUT = {
+    "udhr": {"azb_Latn", "ckb_Latn", "que_Latn", "cnr_Latn"},  # next to the same text as another label's
+    "treebanks": {"hsb_Latn"},  # Wikipedia text in only one Sorbian language draws the other's articles to it
+}
 RELABELLED = {("sib200", "tzm_Tfng"): "zgh_Tfng", ("sib200", "yue_Hani"): "cmn_Hani"}
 
 
@@ -69,6 +71,12 @@ def gibberish() -> Pairs:
         yield NO_LANGUAGE, re.sub(r"[^a-z]+", " ", base64.b32encode(rng.randbytes(30)).decode().lower())
 
 
+def in_zawgyi(burmese: str) -> str:
+    """A rough respelling in Zawgyi. Much of the Burmese web uses that encoding, which borrows Mon's code points."""
+    reordered = re.sub("([က-အ])(ျ?)(ြ?)([ွှ]*)(ေ?)", r"\5\3\1\2\4", burmese)
+    return re.sub("္.", "ၲ", reordered).replace("နို", "ႏို").translate(str.maketrans("်ျြွှ", "္်ျြွ"))
+
+
 def is_held_out(text: str) -> bool:
     return zlib.crc32(text.encode()) % 2 == 1
 
@@ -77,7 +85,7 @@ def by_label(pairs: Pairs, source: str) -> dict[str, list[str]]:
     """Distinct lines in their label's script, in a fixed random order, up to the source's limit."""
     found: dict[str, set[str]] = defaultdict(set)
     for name, text in pairs:
-        if name not in MISLABELLED.get(source, ()):
+        if name not in LEFT_OUT.get(source, ()):
             found[name].add(" ".join(text.split()))
     labelled: dict[str, set[str]] = defaultdict(set)
     for name, texts in found.items():
@@ -107,6 +115,8 @@ def main(data: Path, debs: Path, out: Path) -> None:
     whole = ("sib200", "udhr", "kurdishlid", "persoarabiclid", "treebanks")
     train: dict[str, Pairs] = {name: read_tsv(data / f"lid/{name}.tsv.xz") for name in whole}
     train |= {"wcxb": wcxb(data / "pages/wcxb.parquet"), "gibberish": gibberish()}
+    burmese = (text for label, text in read_tsv(data / "lid/sib200.tsv.xz") if label == "mya_Mymr")
+    train["zawgyi"] = (("mya_Mymr", in_zawgyi(text)) for text in burmese)
     halved = {name: read_tsv(data / f"lid/{name}.tsv.xz") for name in ("paracrawl_web", "wikipedia")}
     for name, pairs in (halved | {"tatoeba": tatoeba(data / "bitext/tatoeba")}).items():
         halves = defaultdict(list)

@@ -2,11 +2,15 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pycld2
 
 from longtail.filters.language.catalogue import Catalogue
 
 _RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "no": "nb", "bh": "bho", "sr-ME": "sr"}
+# CLD2 raises on control characters and noncharacters.
+_PLANE_ENDS = "".join(chr(plane << 16 | last) for plane in range(17) for last in (0xFFFE, 0xFFFF))
+_REFUSED = rf"[\x00-\x1f\x7f-\x9f\x{{fdd0}}-\x{{fdef}}{_PLANE_ENDS}]"
 _SECOND_SCRIPTS = ("srp_Latn", "uzn_Cyrl")
 
 
@@ -27,12 +31,11 @@ class Cld2:
         self._places = {code: place for place, code in enumerate(labels)}
 
     def predict(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        texts = pc.replace_substring_regex(texts, _REFUSED, " ")
         guesses = np.array([self._guess(text) for text in texts.to_pylist()]).reshape(-1, 2)
         return guesses[:, :1].astype(np.int64), guesses[:, 1:]
 
     def _guess(self, text: str) -> tuple[int, float]:
-        if not text.isprintable():  # CLD2 raises on control characters
-            text = "".join(character if character.isprintable() else " " for character in text)
         reliable, _, details = pycld2.detect(text, isPlainText=True)
         _, code, percent, _ = details[0]
         return (self._places[code], percent / 100) if reliable and code in self._places else (-1, 0.0)

@@ -10,7 +10,7 @@ from longtail.filters.language.fasttext_file import HIERARCHICAL, SOFTMAX, FastT
 from longtail.kernels import kernel, utf8_bytes
 
 TOP = 4
-TILE = 128  # texts in a matrix product; one shape keeps a text's result the same in any batch
+TILE = 128  # texts in a matrix product
 CACHED_WORDS = 1 << 15
 END_OF_LINE = "</s>"
 
@@ -35,7 +35,7 @@ class FastText:
 
     def __init__(self, file: FastTextFile) -> None:
         self.name, self.labels, self._loss = file.name, file.labels, file.loss
-        self._outputs = np.array(file.outputs.T, order="C")
+        self._outputs = np.array(file.outputs.T, np.float64, order="C")
         self._paths = _tree_paths(file.label_counts) if file.loss == HIERARCHICAL else None
         bucket_rows = np.full(0 if file.pruned is None else file.buckets, -1, np.int32)
         if file.pruned is not None:
@@ -51,17 +51,19 @@ class FastText:
         content, bounds = utf8_bytes(pc.binary_join_element_wise(texts.cast(pa.string()), END_OF_LINE, " "))
         top = min(TOP, len(self.labels))
         places, probabilities = np.empty((len(texts), top), np.int64), np.empty((len(texts), top))
-        hidden = np.zeros((TILE, len(self._outputs)), np.float32)
+        hidden = np.zeros((TILE, len(self._outputs)))
         for start in range(0, len(texts), TILE):
             tile = slice(start, start + TILE)
             _embed(self._embedder, content, bounds[start : start + TILE + 1], hidden)
-            _keep_best(self._probabilities(hidden @ self._outputs), places[tile], probabilities[tile])
+            # Rounded from double precision, so that a text's place in its batch does not show in the result.
+            logits = (hidden[: len(places[tile])] @ self._outputs).astype(np.float32)
+            _keep_best(self._probabilities(logits), places[tile], probabilities[tile])
         return places, probabilities
 
     def _probabilities(self, logits: np.ndarray) -> np.ndarray:
         if self._paths is not None:
             turns = -np.logaddexp(np.float32(0), np.hstack([logits, -logits]))
-            return np.exp(turns @ self._paths)
+            return np.exp(turns @ self._paths).astype(np.float32)
         if self._loss != SOFTMAX:
             return np.exp(-np.logaddexp(np.float32(0), -logits))
         logits -= logits.max(axis=1, keepdims=True)
@@ -74,7 +76,7 @@ def _tree_paths(label_counts: list[int]) -> np.ndarray:
     """The turns that lead to each label in fastText's Huffman tree: rows are left turns, then right turns."""
     labels = len(label_counts)
     counts, below = [*label_counts, *[np.inf] * labels], [[label] for label in range(labels)]
-    paths = np.zeros((2, labels, labels), np.float32)
+    paths = np.zeros((2, labels, labels))
     leaf, inner = labels - 1, labels
     for node in range(labels - 1):
         children = []

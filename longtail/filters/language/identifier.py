@@ -1,7 +1,5 @@
 """Labels lines, and tags pages with their languages."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,44 +11,18 @@ from longtail.filters.language.fusion import Model, Opinion, probability_of
 from longtail.filters.language.labels import active_models, resolve_languages
 from longtail.filters.language.own import OwnModel
 from longtail.filters.language.panel import Panel, Verdict
+from longtail.filters.language.parts import Groups, Parts, place_parts
 from longtail.filters.language.selection import opinions_column, select
 from longtail.filters.language.shares import language_shares
-from longtail.filters.language.words import Words, split_words
+from longtail.filters.language.words import CYRILLIC, Words, split_words
 from longtail.filters.lines import owners
 from longtail.settings.language import LanguageSettings, ModelSettings
 
-SURE_LINE, SURE_PAGE = 0.25, 0.3  # below these, text is `und`
-PASSAGE_LETTERS, PASSAGE_LINE_LETTERS, SURE_PASSAGE = 120, 25, 0.7  # a passage is running text, not a list of names
+SURE_LINE, SURE_PAGE = 0.25, 0.45  # below these, text is `und`
 TRACE, TRACE_LETTERS = 0.2, 25  # so many letters of snippets must have this probability
-SAMPLE_CHARACTERS = 1500  # what the other models read of a text
+SAMPLE_CHARACTERS = 600  # what the other models read of a text
 
 TAGGED = pa.schema([("page", pa.int64()), ("passage", pa.int32()), ("lines", pa.list_(pa.string())), *LANGUAGE_COLUMNS])
-
-
-class Groups(NamedTuple):
-    """Lines grouped by some keys: group i is `lines[bounds[i]:bounds[i + 1]]`, in the lines' own order."""
-
-    lines: np.ndarray
-    bounds: np.ndarray
-
-    @classmethod
-    def by(cls, *keys: np.ndarray) -> "Groups":
-        lines = np.lexsort(keys[::-1])
-        changes = np.diff(np.array(keys)[:, lines], prepend=-1, append=-1).any(axis=0)
-        return cls(lines, np.flatnonzero(changes) if len(lines) else np.zeros(1, np.int64))
-
-    @property
-    def firsts(self) -> np.ndarray:
-        return self.lines[self.bounds[:-1]]
-
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        """A value for each group, as a value for each line."""
-        spread = np.empty(len(self.lines), values.dtype)
-        spread[self.lines] = np.repeat(values, np.diff(self.bounds))
-        return spread
-
-    def collect(self, column: pa.Array) -> pa.ListArray:
-        return pa.ListArray.from_arrays(self.bounds.astype(np.int32), column.take(self.lines))
 
 
 class Identifier:
@@ -72,10 +44,11 @@ class Identifier:
 
     def identify_lines(self, lines: pa.Array) -> pa.Table:
         """Each line alone: its `languages`, best first, and the `probability` that it is in one of them."""
-        lines = lines.fill_null("")
+        lines = lines.cast(pa.string()).fill_null("")
         words = split_words(lines)
-        ranking = self.own.rank(words, np.arange(len(lines)), np.arange(len(lines) + 1))
-        fused = self.panel.judge(ranking, words.line_scripts, lambda rows: _sample(lines.take(rows)), False).fused
+        ranking = self.own.rank_lines(words, np.arange(len(lines)))
+        texts = pa.ListArray.from_arrays(np.arange(len(lines) + 1, dtype=np.int32), lines)
+        fused = self.panel.judge(ranking, words.line_scripts, lambda rows: _sample(texts.take(rows)), False).fused
         codes = sets.also_valid(fused.codes[:, 0], ranking, self._families)
         probability = (probability_of(fused, codes) * (codes >= 0)).sum(axis=1)
         unsure = probability < SURE_LINE
@@ -91,21 +64,18 @@ class Identifier:
             return TAGGED.empty_table()
         words = split_words(lines)
         scripts = words.line_scripts
-        by_script = Groups.by(page, scripts)
-        segment = np.empty(len(lines), np.int64)
-        segment[by_script.lines] = self.own.segment(words, *by_script)
-
-        parts = Groups.by(page, scripts, segment)
-        texts = parts.collect(lines)
-        verdict = self.panel.judge(
-            self.own.rank(words, *parts),
-            scripts[parts.firsts],
-            lambda rows: _sample(pc.binary_join(texts.take(rows), " ")),
-            ask_all=True,
-        )
-        code, score = self._decide(verdict.fused)
-        part = parts.spread(np.arange(len(code)))
-        leader, passage = self._find_passages(page[parts.firsts], scripts[parts.firsts], code, score, words, part)
+        part, ranking = self.own.rank_parts(words, page)
+        groups = Groups.by(part)
+        script = scripts[groups.firsts]
+        texts = groups.starts(words.line_sizes, SAMPLE_CHARACTERS).collect(lines)
+        verdict = self.panel.judge(ranking, script, lambda rows: _sample(texts.take(rows)), ask_all=True)
+        code, certainty = self._decide(verdict.fused)
+        # Unknown words leave their page's language only where a rarer script shows that they differ.
+        certainty *= (code != self.panel.unknown) | (script > CYRILLIC)
+        sizes = np.bincount(part, words.line_sizes), np.bincount(part)
+        is_language = code != self.panel.no_language
+        parts = Parts(page[groups.firsts], script, *sizes, code, is_language, certainty, ranking.clues.names)
+        code, leader, passage = place_parts(parts)
         line_languages = self._label_lists(self._line_sets(words, code[part]), scripts)
 
         rows = Groups.by(page, passage[part])
@@ -113,13 +83,13 @@ class Identifier:
         tagged = {"page": page[rows.firsts], "passage": passage[part[rows.firsts]], "lines": rows.collect(lines)}
         tagged["line_languages"] = rows.collect(line_languages)
         tagged["language_shares"] = language_shares(tagged["lines"], tagged["line_languages"])
-        return self._select(tagged, verdict, leaders, code, scripts[parts.firsts])
+        return self._select(tagged, verdict, leaders, code, script)
 
     def may_be_wanted(self, snippets: pa.ListArray) -> np.ndarray:
         """For each page, whether one of its snippets could be in a wanted language. A page with no text could."""
         words = split_words(snippets.flatten())
-        count, page = len(words.line_scripts), owners(snippets)
-        ranking = self.own.rank(words, np.arange(count), np.arange(count + 1))
+        page = owners(snippets)
+        ranking = self.own.rank_lines(words, np.arange(len(page)))
         codes = [self.panel.places[label[:3]] for label in self._wanted]
         counts_for = np.isin(self._families, self._families[codes]) & (self._families >= 0)
         counts_for[codes] = True
@@ -133,35 +103,12 @@ class Identifier:
         family = self._families[fused.codes]
         close = (family == family[:, :1]) & (family >= 0)
         close[:, 0] = True
-        sure = (fused.probabilities * close).sum(axis=1) >= SURE_PAGE
-        return np.where(sure, fused.codes[:, 0], self.panel.unknown), fused.probabilities[:, 0]
-
-    def _find_passages(
-        self, page: np.ndarray, script: np.ndarray, code: np.ndarray, score: np.ndarray, words: Words, part: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For each part of a page, the part that speaks for its row, and that row's passage number."""
-        letters, line_counts = np.bincount(part, words.line_sizes), np.bincount(part)
-        languages = Groups.by(page, script, code)
-        language = languages.spread(np.arange(len(languages.firsts)))
-        total = np.bincount(language, letters)[language]
-        is_text = (code != self.panel.no_language) | (total > 10 * np.bincount(page, letters)[page] - 10 * total)
-        order = np.lexsort((-letters, language, -total * is_text, page))
-        main = order[np.searchsorted(page[order], page)]
-        largest = order[np.unique(language[order], return_index=True)[1]][language]
-        stands_alone = (
-            (language != language[main])
-            & (total >= PASSAGE_LETTERS)
-            & (letters >= PASSAGE_LINE_LETTERS * line_counts)[largest]
-            & (score[largest] >= SURE_PASSAGE)
-            & (code != self.panel.no_language)
-            & ((code != self.panel.unknown) | (script != script[main]))
-        )
-        number = np.cumsum((stands_alone & (largest == np.arange(len(page))))[order])[np.argsort(order)]
-        return np.where(stands_alone, largest, main), np.where(stands_alone, number[largest] - number[main], 0)
+        certainty = (fused.probabilities * close).sum(axis=1)
+        return np.where(certainty >= SURE_PAGE, fused.codes[:, 0], self.panel.unknown), certainty
 
     def _line_sets(self, words: Words, code: np.ndarray) -> np.ndarray:
         shared = np.flatnonzero(self._families[code] >= 0)
-        ranking = self.own.rank(words, shared, np.arange(len(shared) + 1))
+        ranking = self.own.rank_lines(words, shared)
         codes = np.full((len(code), ranking.codes.shape[1] + 1), -1)
         codes[:, 0], codes[shared] = code, sets.also_valid(code[shared], ranking, self._families)
         return codes
@@ -194,7 +141,7 @@ class Identifier:
         return pa.ListArray.from_arrays(bounds, self.panel.labels(codes[line, place], scripts[line]))
 
 
-def _sample(texts: pa.Array) -> pa.Array:
-    """Several models call any upper-case text their script's biggest language."""
-    texts = pc.utf8_slice_codeunits(texts, 0, SAMPLE_CHARACTERS)
-    return pc.if_else(pc.utf8_is_upper(texts), pc.utf8_lower(texts), texts)
+def _sample(texts: pa.ListArray) -> pa.Array:
+    """What the other models read of each list of lines. Several call any upper-case text a big language."""
+    starts = pc.utf8_slice_codeunits(pc.binary_join(texts, " "), 0, SAMPLE_CHARACTERS)
+    return pc.if_else(pc.utf8_is_upper(starts), pc.utf8_lower(starts), starts)

@@ -1,5 +1,6 @@
 """Our own model: ranks the languages of texts, and splits pages by language."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,14 +8,14 @@ import numpy as np
 from longtail.filters.language import weights
 from longtail.filters.language.catalogue import Catalogue
 from longtail.filters.language.codes import UNKNOWN
+from longtail.filters.language.familiarity import Clues
+from longtail.filters.language.parts import Groups
 from longtail.filters.language.priors import log_prior
-from longtail.filters.language.scoring import Scorer, rank_texts, segment_pages
+from longtail.filters.language.scoring import CACHED_WORDS, Scorer, rank_columns, sum_costs
+from longtail.filters.language.segments import segment
 from longtail.filters.language.words import Words, script_names
 
-TOP = 5
-CACHED_WORDS = 1 << 16
-TRUST = np.array([0.8, 4.0])  # see `rank_texts`
-FAMILIARITY = np.array([9.0, -1.5, 0, 0, 0, 0, 0, 0])
+BLOCK = 2048  # lines whose costs are held at once
 
 
 class Ranking(NamedTuple):
@@ -23,6 +24,7 @@ class Ranking(NamedTuple):
     codes: np.ndarray  # places in `OwnModel.codes`, or -1
     probabilities: np.ndarray
     costs: np.ndarray  # in nats, before priors
+    clues: Clues
 
 
 class OwnModel:
@@ -43,30 +45,40 @@ class OwnModel:
             widths[script] += 1
         cache = np.zeros(CACHED_WORDS, np.uint64), np.empty((CACHED_WORDS, shape[1]), np.uint8)
         self._scorer = Scorer(loaded, widths, priors, *cache)
+        self._costs = np.empty((BLOCK, shape[1]), np.uint16)
 
-    def segment(self, words: Words, lines: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        return segment_pages(self._scorer, words, lines, bounds)
+    def rank_lines(self, words: Words, lines: np.ndarray) -> Ranking:
+        """Each of `lines` alone."""
+        ranked = []
+        for block in np.array_split(lines, len(lines) // BLOCK + 1):
+            counts = sum_costs(self._scorer, words, block, self._costs)
+            ranked.append((counts, *rank_columns(self._costs, counts, words.line_scripts[block], self._scorer)))
+        return self._ranking(words.line_scripts[lines], ranked)
 
-    def rank(self, words: Words, lines: np.ndarray, bounds: np.ndarray) -> Ranking:
-        """Text i is `lines[bounds[i]:bounds[i + 1]]`, all of one script."""
-        columns, probabilities, costs, counts = rank_texts(self._scorer, words, lines, bounds, TOP, TRUST)
-        scripts = words.line_scripts[lines[bounds[:-1]]]
-        letters = np.diff(np.cumsum(np.append(0, words.line_sizes[lines]))[bounds])
-        clues = _clues(costs[:, 0], counts, letters, self._letters[scripts, columns[:, 0]], probabilities[:, 0])
-        familiar = np.where(columns[:, 0] < 0, 0, 1 / (1 + np.exp(-(clues * FAMILIARITY).sum(axis=1))))[:, None]
+    def rank_parts(self, words: Words, page: np.ndarray) -> tuple[np.ndarray, Ranking]:
+        """Split pages into parts of one script and language. `page` has each line's page, and the result its part."""
+        part, scripts, ranked = np.empty(len(page), np.int64), [], []
+        by_script = Groups.by(page, words.line_scripts)
+        for start, end in pairwise(by_script.bounds.tolist()):
+            for first in range(start, end, BLOCK):
+                block = by_script.members[first : min(first + BLOCK, end)]
+                script = words.line_scripts[block[0]]
+                counts = sum_costs(self._scorer, words, block, self._costs)
+                priors = self._scorer.priors[script, : self._scorer.widths[script]]
+                groups, costs, counts = segment(self._costs, counts, priors)
+                part[block] = len(scripts) + groups
+                scripts += [script] * len(costs)
+                ranked.append((counts, *rank_columns(costs, counts, np.full(len(costs), script), self._scorer)))
+        return part, self._ranking(np.array(scripts), ranked)
+
+    def _ranking(self, scripts: np.ndarray, ranked: list[tuple[np.ndarray, ...]]) -> Ranking:
+        counts, columns, probabilities, costs = map(np.concatenate, zip(*ranked, strict=True))
+        best = scripts, columns[:, 0]
+        clues = Clues.gather(costs, counts, self._letters[best], self._scorer.priors[best])
+        familiar = np.where(columns[:, 0] < 0, 0, clues.familiarity())[:, None]
         return Ranking(
             np.pad(self.column_codes[scripts[:, None], columns], ((0, 0), (0, 1))),
             np.hstack([probabilities * familiar, 1 - familiar]),
             np.pad(costs, ((0, 0), (0, 1)), constant_values=np.inf),
+            clues,
         )
-
-
-def _clues(cost: np.ndarray, words: np.ndarray, letters: np.ndarray, trained: np.ndarray, p: np.ndarray) -> np.ndarray:
-    """What tells whether the best language is the text's own, or only the nearest to one that we lack."""
-    words = np.maximum(words, 1)
-    misfit, length = cost / words, words / (words + 8)
-    size, word_length = np.log(trained / 100_000), np.minimum(letters / words, 12)
-    return np.stack(
-        [np.ones(len(cost)), misfit, length, misfit * length, size, size * length, word_length, word_length * length],
-        axis=1,
-    )

@@ -22,7 +22,7 @@ _TIERS = {
     " oci_Latn gla_Latn ceb_Latn jav_Latn sun_Latn sna_Latn nya_Latn lug_Latn sot_Latn tsn_Latn gaz_Latn mri_Latn"
     " smo_Latn tuk_Latn uig_Arab snd_Arab bak_Cyrl chv_Cyrl sah_Cyrl arz_Arab ary_Arab hsb_Latn dsb_Latn",
 }
-_LOG_PRIORS = {label: prior for prior, labels in _TIERS.items() for label in labels.split()}
+LOG_PRIORS = {label: prior for prior, labels in _TIERS.items() for label in labels.split()}
 ADDED, LOWEST, HIGHEST = -5.0, -7.5, -5.0
 FEW_LETTERS = 10_000  # about the Universal Declaration of Human Rights
 
@@ -30,4 +30,4 @@ FEW_LETTERS = 10_000  # about the Universal Declaration of Human Rights
 def log_prior(column: Column) -> float:
     """Below the listed languages, the amount of training text stands in for a language's presence."""
     by_size = min(LOWEST + 0.7 * math.log(max(column.letters / FEW_LETTERS, 1)), HIGHEST)
-    return _LOG_PRIORS.get(column.label, ADDED if column.added else by_size)
+    return LOG_PRIORS.get(column.label, ADDED if column.added else by_size)

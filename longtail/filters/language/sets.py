@@ -8,7 +8,7 @@ CLOSE_LANGUAGES = (
     "dan nob nno swe", "bos hrv srp", "ind zsm", "ces slk", "hsb dsb", "spa glg por ast", "zul xho nbl", "kin run",
     "bul mkd", "bam dyu",
 )  # fmt: skip
-SAME_COST = 2.0  # nats
+SAME_COST, SHORT_WORDS = 3.5, 5  # nats; less for a longer line, which is seldom the same in two languages
 
 
 def families(codes: list[str]) -> np.ndarray:
@@ -20,8 +20,10 @@ def families(codes: list[str]) -> np.ndarray:
 def also_valid(chosen: np.ndarray, ranking: Ranking, family: np.ndarray) -> np.ndarray:
     """For each line a row of codes: the `chosen` one, then the close ones that it suits as well, and else -1."""
     is_chosen = ranking.codes == chosen[:, None]
-    cost = np.where(is_chosen, ranking.costs, np.inf).min(axis=1, keepdims=True)
+    cost = np.where(is_chosen, ranking.costs, np.inf).min(axis=1)
+    leeway = SAME_COST / np.maximum(ranking.clues.words / SHORT_WORDS, 1) ** 0.5
+    suits = ranking.costs <= (np.where(is_chosen.any(axis=1), cost, ranking.costs[:, 0]) + leeway)[:, None]
     close = (family[ranking.codes] == family[chosen, None]) & (family[chosen, None] >= 0) & ~is_chosen
     for place in range(1, close.shape[1]):
         close[:, place] &= (ranking.codes[:, :place] != ranking.codes[:, place, None]).all(axis=1)
-    return np.hstack([chosen[:, None], np.where(close & (ranking.costs <= cost + SAME_COST), ranking.codes, -1)])
+    return np.hstack([chosen[:, None], np.where(close & suits, ranking.codes, -1)])

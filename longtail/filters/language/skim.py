@@ -56,7 +56,7 @@ def _visible_text(page: np.ndarray, is_html: bool) -> np.ndarray:
         position += 1
         if not (is_html and byte == 60 and (97 <= following | 32 <= 122 or following in (33, 47))):
             byte = byte if byte > 32 or (byte == 10 and not is_html) else 32
-            if byte > 32 or last > 32:
+            if byte != 32 or last > 32:
                 text[size] = last = byte
                 size += 1
             continue

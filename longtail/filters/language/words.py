@@ -69,8 +69,9 @@ def _unmix(word: np.ndarray, twins: np.ndarray) -> int:
     latin_lead = 0
     for letter in word:
         base = letter & BASE
-        if base > 64:
-            latin_lead += (1 if base < 0x400 else -1) * (1 if base < len(twins) and twins[base] else 8)
+        if base > 64:  # a look-alike with a mark stands in for a missing key, and says nothing
+            has_twin = base < len(twins) and twins[base] > 0
+            latin_lead += (1 if base < 0x400 else -1) * (int(letter == base) if has_twin else 8)
     for place in range(len(word)):
         base = word[place] & BASE
         if base < len(twins) and twins[base] and (base < 0x400) != (latin_lead > 0):

@@ -12,6 +12,7 @@ from longtail.corpus.texts import TEXTS, extract_texts, page_batches
 from longtail.engines.work import digest
 from longtail.filters.language import labels, load_identifier
 from longtail.filters.quality import lines as line_quality
+from longtail.filters.takedowns import withhold
 from longtail.jobs.build.preselect import preselect
 from longtail.jobs.reading import Output
 from longtail.settings.build import ScanSettings
@@ -35,13 +36,15 @@ def model_versions(settings: ScanSettings) -> dict[str, str]:
     return versions
 
 
-def scan(piece: Piece, settings: ScanSettings, versions: dict[str, str], out: str) -> Output:
+def scan(
+    piece: Piece, settings: ScanSettings, versions: dict[str, str], takedowns: tuple[str, ...] = (), *, out: str
+) -> Output:
     output = Output(f"{out}.parquet")
     blocked = read_domains(settings.blocklist, versions["blocklist"]) if settings.blocklist else ()
     with files.parquet_writer(output.path, SCANNED) as writer:
         for pages in page_batches(piece, output.reading):
             likely = preselect(pages, settings.only(LanguageSettings))
-            texts = extract_texts(likely, piece.source, settings.extractor, settings.mask, blocked)
+            texts = withhold(extract_texts(likely, piece.source, settings.extractor, settings.mask, blocked), takedowns)
             has_text = texts["reason"].is_null().to_numpy()
             rows = [conform(texts.filter(~has_text), SCANNED)]
             if has_text.any():

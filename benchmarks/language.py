@@ -1,0 +1,209 @@
+"""Language identification: accuracy, speed and memory beside the peers.
+
+    python benchmarks/language.py DATA [lines] [pages] [speed] [fasttext]
+
+DATA is the folder of public data sets. The peers are py3langid, heliport and fasttext-numpy2.
+Speeds are in CPU time, children included.
+"""
+
+import html
+import json
+import lzma
+import os
+import random
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from longtail.filters.language import load_identifier
+from longtail.filters.language.codes import canonical, macrolanguage
+from longtail.filters.language.evaluation import score_predictions
+from longtail.filters.language.fasttext import FastText
+from longtail.filters.language.fasttext_file import read_model
+from longtail.settings.language import ModelSettings
+
+LONGTAIL = [sys.executable, "-m", "longtail"]
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def labelled(data: Path, name: str) -> list[tuple[str, str]]:
+    with lzma.open(data / f"lid/{name}.tsv.xz", "rt", encoding="utf-8") as file:
+        return [line.rstrip("\n").partition("\t")[::2] for line in file]
+
+
+def held_out_web(data: Path) -> list[tuple[str, str]]:
+    """The half that scripts/gather_language_text.py does not train on."""
+    return [(label, text) for label, text in labelled(data, "paracrawl_web") if zlib.crc32(text.encode()) % 2]
+
+
+def cpu_seconds(command: list) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ONE_THREAD)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def lines(data: Path, _: Path) -> None:
+    import heliport
+    import py3langid
+    import pycld2
+
+    heli, ours = heliport.Identifier(), load_identifier(ModelSettings())
+
+    def cld2(text: str) -> str:
+        code = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True, bestEffort=True)[2][0][1]
+        return {"no": "nb", "iw": "he"}.get(code, code)
+
+    models: dict[str, Callable[[list[str]], list[str]]] = {
+        "longtail": lambda texts: [row[0] for row in ours.identify_lines(pa.array(texts))["languages"].to_pylist()],
+        "cld2": lambda texts: list(map(cld2, texts)),
+        "py3langid": lambda texts: [py3langid.classify(text)[0] for text in texts],
+        "heliport": lambda texts: list(map(heli.identify, texts)),
+    }
+    for name, rows in {"storybooks": labelled(data, "storybooks"), "paracrawl_web": held_out_web(data)}.items():
+        for model, predict in models.items():
+            pairs = zip((label for label, _ in rows), predict([text for _, text in rows]), strict=True)
+            outcomes = Counter()
+            for pair, count in Counter(pairs).items():
+                outcomes[tuple((macrolanguage(canonical(label)[:3]),) for label in pair)] += count
+            result = score_predictions(outcomes, min_lines=50)
+            print(f"{name}, {model}: macro F1 {result.macro_f1:.3f} over {len(result.languages)} languages")
+
+
+def planted_pages(data: Path) -> Iterator[tuple[str, list[str]]]:
+    """Pages whose URL names their language: NTREX's documents, and Sorbian text that the model never saw."""
+    ntrex, rng = data / "bitext/ntrex", random.Random(0)
+    owners = (ntrex / "DOCUMENT_IDS.tsv").read_text().split()
+    documents: dict[str, dict[str, list[str]]] = {}
+    for path in sorted(ntrex.glob("newstest*")):
+        code = canonical(path.name.split(".")[1])
+        for owner, line in zip(owners, path.read_bytes().decode().split("\n"), strict=False):
+            documents.setdefault(code, {}).setdefault(owner, []).append(line.strip())
+    german = list(documents.pop("deu").values())
+    for code, found in documents.items():
+        yield from ((code, sentences) for sentences in list(found.values())[::4])
+    upper = [line.partition("\t")[2] for line in (data / "bitext/hsb-de/source.tsv").read_text("utf-8").splitlines()]
+    lower = [text for label, text in labelled(data, "wikipedia") if label == "dsb_Latn"]
+    for code, sentences in {"hsb": upper, "dsb": lower}.items():
+        for number in range(100):
+            start = number * 80
+            if number < 70:
+                yield code, sentences[start : start + rng.randint(4, 20)]
+            else:
+                host = german.pop()
+                yield f"{code}.deu", [*host[:3], *sentences[start : start + rng.randint(4, 8)], *host[3:]]
+
+
+def write_mix(data: Path, folder: Path) -> None:
+    paths = [*sorted(data.glob("pages/*.parquet")), data / "commoncrawl/pages.parquet"]
+    found = [(row["url"], row["html"]) for path in paths for row in pq.read_table(path).to_pylist()]
+    for number, (name, sentences) in enumerate(planted_pages(data)):
+        body = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
+        found.append((f"https://{name}.{number}.planted/", f"<body><article>{body}</article></body>".encode()))
+    random.Random(0).shuffle(found)
+    folder.mkdir()
+    for number in range(8):
+        with (folder / f"{number}.warc.gz").open("wb") as file:
+            writer = WARCWriter(file)
+            for url, page in found[number::8]:
+                ok = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], protocol="HTTP/1.1")
+                writer.write_record(writer.create_warc_record(url, "response", BytesIO(page), http_headers=ok))
+
+
+def pages(data: Path, scratch: Path) -> None:
+    write_mix(data, scratch / "mix")
+    seconds, found = {}, {}
+    for name, flags in {"full": [], "hsb": ["--languages", "hsb"]}.items():
+        seconds[name] = cpu_seconds(
+            [*LONGTAIL, "build", scratch / "mix", "--out", scratch / name, "--workers=2", *flags]
+        )
+        found[name] = pq.read_table(scratch / name / "documents", columns=["id", "url", "language"]).to_pylist()
+    planted = Counter(code for name, _ in planted_pages(data) for code in name.split("."))
+    for code in sorted(planted.keys() - {"deu", "eng", "rus", "cmn"}):  # the real pages have those too
+        urls = [row["url"] for row in found["full"] if row["language"][:3] == code]
+        right = sum(url.startswith(f"https://{code}.") and url.endswith(".planted/") for url in urls)
+        print(f"{code}: precision {right / len(urls):.3f}, recall {right / planted[code]:.3f}")
+    print("Real pages:", dict(Counter(row["language"] for row in found["full"] if ".planted/" not in row["url"])))
+    wanted = {row["id"] for row in found["full"] if row["language"] == "hsb_Latn"}
+    print(f"--languages hsb finds {len(wanted & {row['id'] for row in found['hsb']})} of {len(wanted)} documents,")
+    print(f"in {seconds['hsb']:.1f} s against {seconds['full']:.1f} s: {seconds['full'] / seconds['hsb']:.2f}x")
+
+
+def speed(data: Path, scratch: Path) -> None:
+    texts = [text for _, text in labelled(data, "paracrawl_web")]
+    with lzma.open(data / "tasks/web_inspection.jsonl.xz") as file:
+        texts += [text for page in map(json.loads, file) for text in re.split(r"\n|(?<=[.!?]) ", page["text"])]
+    path = scratch / "web.txt"
+    path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
+    (scratch / "one.txt").write_text("Witajće k nam\n", "utf-8")
+    commands = {
+        "longtail": [*LONGTAIL, "identify"],
+        "heliport": [Path(sys.executable).with_name("heliport"), "identify"],
+    }
+    for name, command in commands.items():
+        start, whole = (min(cpu_seconds([*command, file]) for _ in range(3)) for file in (scratch / "one.txt", path))
+        rates = (
+            f"{len(texts) / whole:,.0f} lines/s, or {len(texts) / (whole - start):,.0f} after {start:.2f} s of start-up"
+        )
+        print(f"{name} on {len(texts):,} web lines: {rates}")
+
+
+def fasttext(data: Path, scratch: Path) -> None:
+    import fasttext as stock
+
+    rows = random.Random(0).sample(labelled(data, "sib200"), 20_000)
+    # GlotLID's shape: 256 dimensions, 2- to 5-grams, a million buckets and some 2,000 labels.
+    text = "".join(
+        f"__label__{label}_{number % 40 // 30 * (number % 10)} {line}\n" for number, (label, line) in enumerate(rows)
+    )
+    (scratch / "train.txt").write_text(text, "utf-8")
+    shape = {"dim": 256, "minn": 2, "maxn": 5, "bucket": 1_000_000, "minCount": 5}
+    theirs = stock.train_supervised(str(scratch / "train.txt"), **shape, lr=3, epoch=2, thread=1, verbose=0)
+    theirs.save_model(path := str(scratch / "model.bin"))
+    texts = [text for _, text in held_out_web(data)][::2]
+    ours = FastText(file := read_model(path, "model"))
+    ours.predict(pa.array([text for _, text in labelled(data, "udhr")]))  # maps the file in, as loading did for theirs
+    start = time.process_time()
+    places, probabilities = ours.predict(pa.array(texts))
+    middle = time.process_time()
+    labels, expected = theirs.predict(texts)
+    ratio = (time.process_time() - middle) / (middle - start)
+    same = np.mean([file.raw_labels[place] == label[0] for place, label in zip(places[:, 0], labels, strict=True)])
+    error = np.abs(probabilities[:, 0] - np.ravel(expected)).max()
+    print(f"{len(file.labels)} labels: {same:.2%} the same, probabilities within {error:.5f}, {ratio:.1f}x the speed")
+    del ours, file, theirs
+    for count in (1, 4):
+        print(f"{count} worker(s): {shared_megabytes(path, texts, count):,.0f} MB")
+
+
+def shared_megabytes(model: str, texts: list[str], count: int) -> float:
+    """The workers' memory together, with each shared page counted once."""
+    command = [*LONGTAIL, "identify", "--lid", model]
+    workers = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) for _ in range(count)]
+    for worker in workers:
+        worker.stdin.write("\n".join(texts * 2).encode())  # returns once all but the last batch are done
+    reports = "".join(Path(f"/proc/{worker.pid}/smaps_rollup").read_text() for worker in workers)
+    for worker in workers:
+        worker.communicate()
+    return sum(map(int, re.findall(r"^Pss: +(\d+)", reports, re.MULTILINE))) / 1024
+
+
+if __name__ == "__main__":
+    for step in (lines, pages, speed, fasttext):
+        if step.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            with tempfile.TemporaryDirectory() as folder:
+                step(Path(sys.argv[1]), Path(folder))

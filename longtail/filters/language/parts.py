@@ -1,0 +1,84 @@
+"""Decides which parts of a page become rows of their own."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+PASSAGE_LETTERS = 120
+PROSE_LINE_LETTERS = 25  # on average
+# The least certainty and the most names with which a part differs from its page.
+# Lists of names and products are what small languages attract.
+SURE_PROSE, SURE_LIST = (0.6, 0.65), (0.95, 0.25)
+
+
+class Groups(NamedTuple):
+    """Items grouped by some keys: group i is `members[bounds[i]:bounds[i + 1]]`, in the items' own order."""
+
+    members: np.ndarray
+    bounds: np.ndarray
+
+    @classmethod
+    def by(cls, *keys: np.ndarray) -> "Groups":
+        members = np.lexsort(keys[::-1])
+        changes = [np.diff(key[members], prepend=-1, append=-1) != 0 for key in keys]
+        return cls(members, np.flatnonzero(np.any(changes, axis=0)))
+
+    @property
+    def firsts(self) -> np.ndarray:
+        return self.members[self.bounds[:-1]]
+
+    def numbers(self) -> np.ndarray:
+        """Each item's group."""
+        numbers = np.empty(len(self.members), np.int64)
+        numbers[self.members] = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return numbers
+
+    def starts(self, sizes: np.ndarray, size: int) -> "Groups":
+        """Each group's first members, up to the one that fills `size`."""
+        before = np.cumsum(sizes[self.members]) - sizes[self.members]
+        kept = before - np.repeat(before[self.bounds[:-1]], np.diff(self.bounds)) < size
+        return Groups(self.members[kept], np.append(0, np.cumsum(kept))[self.bounds])
+
+    def collect(self, column: pa.Array) -> pa.ListArray:
+        return pa.ListArray.from_arrays(self.bounds.astype(np.int32), column.take(self.members))
+
+
+class Parts(NamedTuple):
+    """A value for each part: the lines of a page that share a script and seem to share a language."""
+
+    page: np.ndarray
+    script: np.ndarray
+    letters: np.ndarray
+    lines: np.ndarray
+    code: np.ndarray
+    is_language: np.ndarray
+    certainty: np.ndarray
+    names: np.ndarray  # the share of capitalised words
+
+
+class Placement(NamedTuple):
+    code: np.ndarray  # an unsure part takes its page's language
+    leader: np.ndarray  # the part that speaks for the row
+    passage: np.ndarray  # 0 in the page's own row
+
+
+def place_parts(parts: Parts) -> Placement:
+    """A page's own row is in its largest language. A sure language with enough running text gets a further row."""
+    language = Groups.by(parts.page, parts.script, parts.code).numbers()
+    letters = np.bincount(language, parts.letters)[language]
+    claim = np.where(parts.is_language, letters, letters / 10)  # a little text among much gibberish is still text
+    order = np.lexsort((-parts.letters, language, -claim, parts.page))
+    main = order[np.searchsorted(parts.page[order], parts.page)]
+    largest = order[np.unique(language[order], return_index=True)[1]][language]
+    is_prose = (parts.letters >= PROSE_LINE_LETTERS * parts.lines)[largest]
+    least_certainty, most_names = np.where(is_prose[:, None], SURE_PROSE, SURE_LIST).T
+    is_sure = (parts.certainty[largest] >= least_certainty) & (parts.names[largest] < most_names) | ~parts.is_language
+    has_own_script = parts.script != parts.script[main]
+    stands_alone = (language != language[main]) & parts.is_language & is_prose & is_sure & (letters >= PASSAGE_LETTERS)
+    number = np.cumsum((stands_alone & (largest == np.arange(len(order))))[order])[np.argsort(order)]
+    return Placement(
+        np.where(is_sure | has_own_script | ~parts.is_language[main], parts.code, parts.code[main]),
+        np.where(stands_alone, largest, main),
+        np.where(stands_alone, number[largest] - number[main], 0),
+    )

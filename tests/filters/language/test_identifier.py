@@ -1,0 +1,152 @@
+import lzma
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from longtail.filters.language import load_identifier
+from longtail.filters.language.codes import canonical, macrolanguage
+from longtail.filters.language.evaluation import score_predictions
+from longtail.filters.language.identifier import TAGGED
+from longtail.filters.language.shares import language_shares
+from longtail.settings.language import LanguageSettings
+from tests.language_samples import GERMAN, SENTENCES, UPPER_SORBIAN, invented_lines
+
+LINES = st.one_of(st.sampled_from([*SENTENCES.values(), *UPPER_SORBIAN, *GERMAN]), st.text(max_size=40))
+MIXED = [*GERMAN[:2], *UPPER_SORBIAN[:3], "12:30", *GERMAN[2:]]
+
+
+def identify(lines):
+    return load_identifier(LanguageSettings()).identify_lines(pa.array(lines, pa.string())).to_pylist()
+
+
+def best(lines):
+    return [row["languages"][0] for row in identify(lines)]
+
+
+def tag(pages, **settings):
+    table = load_identifier(LanguageSettings(**settings)).tag_documents(pa.array(pages, pa.list_(pa.string())))
+    assert table.schema == TAGGED
+    return table.to_pylist()
+
+
+@pytest.mark.parametrize("change", [str, str.upper, "@anna {} https://example.org/a/b 😀 #news".format])
+def test_sentences_get_their_labels(change):
+    assert best(map(change, SENTENCES.values())) == list(SENTENCES)
+
+
+@pytest.mark.parametrize("label", ["yor_Latn", "vie_Latn", "pol_Latn", "hsb_Latn"])
+def test_diacritics_may_be_missing(label):
+    assert best([unicodedata.normalize("NFD", SENTENCES[label]).encode("ascii", "ignore").decode()]) == [label]
+
+
+def test_what_is_no_language():
+    lines = [
+        "",
+        None,
+        "12:30 – 14:00",
+        "😀😀",
+        "https://example.org/a",
+        "aGVsbG8gd29ybGQ5eFp3UQ==",
+        "xkqzj wvbnm qwrtz dfghjk",
+    ]
+    assert set(best(lines)) == {"zxx_Zxxx"}
+
+
+def test_text_in_an_unknown_language_or_script_is_und():
+    assert [row["language"] for row in tag([invented_lines(10, 0), ["ᚠᚢᚦᚨᚱᚲ ᚷᚹᚺᚾ ᛁᛃᛇᛈ"]])] == ["und_Latn", "und_Runr"]
+
+
+def test_a_line_gets_every_close_language_in_which_it_is_valid():
+    shared, danish, nynorsk, south = identify(
+        ["Jeg har en hund.", "Jeg ved ikke hvad du mener.", "Eg veit ikkje kva du meiner.", "Ovo je moja kuća."]
+    )
+    assert set(shared["languages"]) == {"dan_Latn", "nob_Latn"}
+    assert (danish["languages"], nynorsk["languages"]) == (["dan_Latn"], ["nno_Latn"])
+    assert set(south["languages"]) == {"bos_Latn", "hrv_Latn", "srp_Latn"}
+
+
+def test_short_lines_lean_on_their_page():
+    (row,) = tag([["Kontakt", *UPPER_SORBIAN, "Foto"]])
+    assert best(["Kontakt"]) != ["hsb_Latn"]
+    assert {labels[0] for labels in row["line_languages"]} == {"hsb_Latn"}
+
+
+def test_a_long_passage_becomes_a_row():
+    page, passage = tag([MIXED])
+    assert (page["passage"], page["language"], page["lines"]) == (0, "deu_Latn", [*GERMAN[:2], "12:30", *GERMAN[2:]])
+    assert (passage["passage"], passage["language"], passage["lines"]) == (1, "hsb_Latn", UPPER_SORBIAN[:3])
+    assert [(opinion["model"], opinion["picked"]) for opinion in page["model_opinions"]] == [
+        ("longtail", True),
+        ("cld2", True),
+    ]
+    assert tag([GERMAN, MIXED], languages="hsb") == [passage | {"page": 1}]
+
+
+def test_a_short_passage_stays_and_has_its_share():
+    (row,) = tag([[*GERMAN, UPPER_SORBIAN[0]]])
+    share = len(UPPER_SORBIAN[0]) / len("".join(row["lines"]))
+    assert [(entry["language"], entry["share"]) for entry in row["language_shares"]] == [
+        ("deu_Latn", pytest.approx(1 - share)),
+        ("hsb_Latn", pytest.approx(share)),
+    ]
+
+
+def test_a_page_longer_than_a_block_is_one_row():
+    assert [(row["language"], len(row["lines"])) for row in tag([GERMAN * 1000])] == [("deu_Latn", 5000)]
+
+
+@pytest.mark.parametrize("rule", ["any", "most", "all"])
+def test_a_model_that_does_not_know_a_language_has_no_say(rule):
+    rows = tag([UPPER_SORBIAN, GERMAN, [SENTENCES["eng_Latn"]]], languages="hsb,de", select=rule)
+    assert [row["language"] for row in rows] == ["hsb_Latn", "deu_Latn"]
+
+
+def test_shares_leave_out_lines_in_no_language():
+    lines = pa.array([["ab", "1", "cdefgh"], [], ["2"]])
+    languages = pa.array([[["dan_Latn", "nob_Latn"], ["zxx_Zxxx"], ["eng_Latn"]], [], [["zxx_Zxxx"]]])
+    expected = [{"language": "eng_Latn", "share": 0.75}, {"language": "dan_Latn", "share": 0.25}]
+    assert language_shares(lines, languages).to_pylist() == [expected, [], []]
+
+
+@given(st.lists(LINES, max_size=6))
+def test_a_line_gets_the_same_answer_in_any_batch(lines):
+    rows = identify(lines)
+    assert rows == [identify([line])[0] for line in lines]
+    assert all(0 <= row["probability"] <= 1 for row in rows)
+
+
+@given(st.lists(st.lists(LINES, min_size=1, max_size=8), max_size=3))
+def test_a_page_keeps_all_its_lines_and_the_same_rows_in_any_batch(pages):
+    rows = tag(pages)
+    for number, page in enumerate(pages):
+        own = [row | {"page": 0} for row in rows if row["page"] == number]
+        assert own == tag([page])
+        assert [row["passage"] for row in own] == list(range(len(own)))
+        assert sorted(line for row in own for line in row["lines"]) == sorted(page)
+
+
+def test_control_characters_do_not_stop_cld2():
+    assert tag([[f"\x00\x7f\x85\ufdd0\uffff\U0010fffe {line}" for line in GERMAN]])[0]["language"] == "deu_Latn"
+
+
+def test_accuracy_on_storybooks(data):
+    with lzma.open(data / "lid/storybooks.tsv.xz", "rt", encoding="utf-8") as file:
+        labels, texts = np.array([line.rstrip("\n").split("\t", 1) for line in file][::3], object).T
+    pairs = zip(labels, best(texts), strict=True)
+    outcomes = Counter(tuple((macrolanguage(canonical(label)[:3]),) for label in pair) for pair in pairs)
+    assert score_predictions(outcomes, min_lines=17).macro_f1 > 0.68
+
+
+def test_ntrex_documents_get_their_labels(data):
+    owners = (data / "bitext/ntrex/DOCUMENT_IDS.tsv").read_text().split()
+    for path in (data / "bitext/ntrex").glob("newstest*"):
+        pages = {}
+        for owner, line in zip(owners, path.read_bytes().decode().split("\n"), strict=False):
+            pages.setdefault(owner, []).append(line.strip())
+        found = Counter(row["language"][:3] for row in tag(list(pages.values())) if not row["passage"])
+        assert found == {canonical(path.name.split(".")[1]): len(pages)}

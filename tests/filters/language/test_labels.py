@@ -1,0 +1,71 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from longtail.errors import UsageError
+from longtail.filters.language.catalogue import SHIPPED
+from longtail.filters.language.codes import canonical
+from longtail.filters.language.labels import known_labels, note_thin_training, resolve_languages, version
+from longtail.settings.language import ModelSettings
+
+
+@pytest.mark.parametrize("name", ["de", "deu", "ger", "DEU_latn", "German", " german ", "de-AT"])
+def test_a_language_has_many_names(name):
+    assert resolve_languages([name]) == ("deu_Latn",)
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("no", {"nob_Latn", "nno_Latn"}),
+        ("sr", {"srp_Cyrl", "srp_Latn"}),
+        ("Upper Sorbian", {"hsb_Latn"}),
+        ("cmn_Hans", {"cmn_Hani"}),
+        ("pes_Arab", {"fas_Arab"}),
+        ("swa_Latn", {"swh_Latn"}),
+        ("ja", {"jpn_Jpan"}),
+        ("und_Latn", {"und_Latn"}),
+    ],
+)
+def test_macrolanguages_and_scripts(name, labels):
+    assert set(resolve_languages([name])) == labels
+
+
+@pytest.mark.parametrize(
+    ("name", "mend"), [("lgg", "language add"), ("deu_Cyrl", "only deu_Latn"), ("Elvish", "ISO 639")]
+)
+def test_an_unknown_language_is_refused(name, mend):
+    with pytest.raises(UsageError, match=mend):
+        resolve_languages([name])
+
+
+def test_other_models_labels_are_respelled():
+    theirs = ["zho_Hant", "est_Latn", "sw", "zxx_Latn", "pes_Arab", "jpn_Jpan"]
+    assert list(map(canonical, theirs)) == ["cmn_Hani", "ekk_Latn", "swh", "zxx_Zxxx", "fas_Arab", "jpn_Jpan"]
+
+
+def test_thin_training_is_noted(caplog):
+    note_thin_training(["deu_Latn", "hsb_Latn", "mfe_Latn"])
+    assert "little text in mfe_Latn (53 lines)," in caplog.text
+
+
+def test_the_shipped_model_is_broad_and_small():
+    known = {entry.label: entry for entry in known_labels()}
+    assert len(known) >= 600
+    assert (known["deu_Latn"].models, known["hsb_Latn"].models) == (["longtail", "cld2"], ["longtail"])
+    assert sum(path.stat().st_size for path in Path(SHIPPED).iterdir()) < 25_000_000
+
+
+def test_a_missing_model_is_named(tmp_path):
+    with pytest.raises(UsageError, match="no language model at glotlit"):
+        version(ModelSettings(lid="glotlit"))
+    with pytest.raises(UsageError, match="holds no language model"):
+        version(ModelSettings(lid=str(tmp_path)))
+
+
+def test_resolving_imports_nothing_heavy():
+    code = "from longtail.filters.language.labels import *; import sys; resolve_languages(['de']); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numba", "numpy", "iso639"} & set(modules)

@@ -1,0 +1,75 @@
+from collections import Counter
+
+import pytest
+
+import longtail
+from longtail.corpus.pages import Page
+from longtail.corpus.sample import render_page
+from longtail.errors import UsageError
+from longtail.filters.hosts import host_of
+from longtail.jobs.build.preselect import preselect
+from longtail.settings.language import LanguageSettings
+from tests.crawls import page, rows_of, story, story_pages, write_warc
+from tests.language_samples import GERMAN, UPPER_SORBIAN
+
+MIXED = [*GERMAN * 3, *UPPER_SORBIAN[:2], *GERMAN]
+
+
+def test_only_pages_with_a_trace_of_the_language_are_parsed():
+    markup = render_page("Nowiny", MIXED)
+    payloads = [
+        markup.encode(),
+        markup.encode("ascii", "xmlcharrefreplace"),
+        "<br>".join(UPPER_SORBIAN[0].split()).encode(),
+    ]
+    wanted = [Page(None, None, 0, payload, True) for payload in payloads]
+    wanted += [
+        Page(None, None, 0, markup.encode("cp1250"), True, "cp1250"),
+        Page(None, None, 0, "\n".join(MIXED).encode(), False),
+    ]
+    others = [Page(None, None, 0, render_page("News", lines).encode(), True) for lines in (GERMAN, story(0))]
+    assert preselect(others + wanted, LanguageSettings(languages="hsb_Latn")) == wanted
+    for settings in ({}, {"languages": "und_Latn"}, {"languages": "hsb_Latn", "select": "any"}):
+        assert preselect(others, LanguageSettings(**settings)) == others
+
+
+def test_asking_for_a_language_gives_the_full_builds_rows(tmp_path):
+    crawl = write_warc(tmp_path / "a.warc.gz", [*story_pages(range(3)), page("https://mixed.example/", MIXED)])
+    longtail.build(crawl, tmp_path / "all", workers=1)
+    counts = longtail.build(crawl, tmp_path / "hsb", languages="hsb", workers=1).counts
+    assert rows_of(tmp_path / "hsb") == rows_of(tmp_path / "all", "documents/hsb_Latn") != []
+    assert (counts.pages, counts.other_languages) == (4, 4)
+
+
+@pytest.fixture(scope="module")
+def crawl(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crawl")
+    for file in range(8):
+        seeds = range(5 * file, 5 * file + 5)
+        write_warc(
+            folder / f"{file}.warc.gz", [page(f"https://site{seed % 3}.example/{seed}", story(seed)) for seed in seeds]
+        )
+    return folder
+
+
+def test_reading_stops_when_the_quota_is_full(crawl, tmp_path):
+    manifest = longtail.build(crawl, tmp_path / "a", languages="en", quota=12, workers=1)
+    assert [len(batch.inputs) for batch in manifest.batches] == [2, 4]
+    assert (manifest.counts.kept, manifest.counts.removed) == ({"eng_Latn": 12}, {"over_quota": 18})
+    assert longtail.build(crawl, tmp_path / "a", languages="en", quota=12, workers=1) == manifest
+    longtail.build(sorted(crawl.iterdir(), reverse=True), tmp_path / "b", languages="en", quota=12, workers=2)
+    longtail.build(crawl, tmp_path / "c", languages="en", quota=12, seed=1, workers=1)
+    assert rows_of(tmp_path / "a") == rows_of(tmp_path / "b") != rows_of(tmp_path / "c")
+
+
+def test_hosts_are_capped_and_each_models_shortfall_is_named(crawl, tmp_path, caplog):
+    manifest = longtail.build(crawl, tmp_path, languages="en,hsb", select="any", quota=20, max_per_host=5, workers=1)
+    assert list(Counter(host_of(row["url"]) for row in rows_of(tmp_path)).values()) == [5, 5, 5]
+    assert manifest.shortfalls == {"eng_Latn by longtail": 5, "eng_Latn by cld2": 5, "hsb_Latn by longtail": 20}
+    assert "hsb_Latn by longtail is 20 short of 20" in caplog.text
+
+
+@pytest.mark.parametrize("settings", [{"quota": 5}, {"languages": "en", "max_per_host": 5}])
+def test_a_quota_needs_languages(crawl, tmp_path, settings):
+    with pytest.raises(UsageError, match="needs"):
+        longtail.build(crawl, tmp_path, **settings)
