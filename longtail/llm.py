@@ -1,4 +1,4 @@
-"""The client for any OpenAI-compatible server. It retries, and stores each answer so that a rerun asks only the rest."""
+"""The client for any OpenAI-compatible server. It retries, and stores answers so that a rerun asks only the rest."""
 
 import json
 import os

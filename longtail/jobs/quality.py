@@ -22,7 +22,7 @@ from longtail.training.lines.labelling import group_labels, label_passages
 from longtail.training.lines.sampling import draw, read_documents, read_passages, write_passages
 
 SAMPLE, LABELS, GROUPS, MODEL, FIGURES = "sample.jsonl", "labels.jsonl", "groups.csv", "model.npz", "figures.json"
-CACHE = "_llm"
+TEST, CACHE = "test.jsonl", "_llm"
 MIN_LINES = 20  # clean and junk each
 
 
@@ -71,7 +71,10 @@ def group(folder: Location, **settings: Any) -> dict[str, str]:
 
 
 def train(folder: Location) -> Trained:
-    """Tune the shipped model on the labels, calibrate it and test it, each on sites of its own."""
+    """Tune the shipped model on the labels, calibrate it and test it, each on sites of its own.
+
+    A `test.jsonl` in the folder, in the form of `labels.jsonl`, is the test set instead.
+    """
     require_extra("train", "torch")
     from longtail.training.lines.fit import BATCH_LINES, common_cues, fit
 
@@ -81,11 +84,16 @@ def train(folder: Location) -> Trained:
         raise UsageError(f"There is no {folder}/{GROUPS}: run `longtail quality group` first.")
     groups = read_groups(f"{folder}/{GROUPS}")
     training, calibration, test = split_by_site([to_example(passage, groups) for passage in passages])
+    if files.exists(f"{folder}/{TEST}"):
+        training += test
+        test = [to_example(passage, groups) for passage in read_passages(f"{folder}/{TEST}", "label")]
+        if shared := {example.site for example in test} & {passage.site for passage in passages}:
+            raise UsageError(f"{min(shared)} is in both {LABELS} and {TEST}: take it out of one.")
     columns = to_columns(training)
     if np.bincount(columns.labels != CLEAN, columns.weights, minlength=2).min() < MIN_LINES:
         raise UsageError(f"Training needs at least {MIN_LINES} clean lines and as many others: label a larger sample.")
     shipped = load_network(SHIPPED_MODEL)
-    steps = max(60, 6 * len(columns.labels) // BATCH_LINES)
+    steps = max(200, 6 * len(columns.labels) // BATCH_LINES)
     network = calibrate(fit(shipped, training, common_cues(training), steps, rate=0.002), calibration)
     trained = Trained(f"{folder}/{MODEL}", measure(network, test), measure(shipped, test))
     files.write_bytes(trained.model, network.to_bytes())

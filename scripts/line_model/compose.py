@@ -5,53 +5,80 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
+from longtail.filters.quality.network import ENDS
 from longtail.settings.quality import CATEGORIES
 from longtail.training.lines.examples import CLEAN, Example, Line
 from scripts.line_model.languages import Language, capitalised
 
 MADE = 0.3  # the weight of a composed line
+MASKS = ["[EMAIL]", "[PHONE]"]
+DETAILS = [*MASKS * 3, "[IP]", "12.03.2021", "2024-05-17", "9:30", "v3.11.2", "$19.99", "45 €", "www.example.org"]
+FORMS = ["article"] * 9 + ["dialogue", "plain"] * 2 + ["verse", "numbered", "list", "table"]
 Lines = list[Line]
+
+
+def _favour_clean(lines: Sequence[Line], times: int) -> Lines:
+    """What an extractor kept should go only on good evidence."""
+    return [replace(line, weight=times * line.weight) if line.label == CLEAN else line for line in lines]
+
+
+def _with_ends(lines: Sequence[Line], start: int, stop: int) -> Lines:
+    """A part of a document, between the first and last lines that the network looks at."""
+    return [line for at, line in enumerate(lines) if start <= at < stop or not ENDS <= at < len(lines) - ENDS]
 
 
 @dataclass
 class Composer:
     pages: Sequence[Example]
+    extracted: Sequence[Example]  # the same pages' main text
     languages: dict[str, Language]
     dialogue: list[list[str]]
     random: Random
 
     def documents(self) -> Iterator[Lines]:
-        for page in self.pages:
+        for page, extracted in zip(self.pages, self.extracted, strict=True):
             yield self.crop(page.lines, 400)
-            yield self.crop(self.main_text(page.lines), 120)
-            for _ in range(2):
-                yield self.foreign(self.crop(page.lines, 100))
-                yield self.foreign(self.crop(self.main_text(page.lines), 25))
-            yield from self.around_labels(page.lines)
-        for _ in range(4000):
+            yield self.crop(_favour_clean(extracted.lines, 4), 300)
+            yield self.crop(_favour_clean(self.main_text(page.lines), 2), 300)
+            yield self.foreign(self.crop(_favour_clean(extracted.lines, 2), 20))
+            for _ in range(3):
+                yield self.foreign(self.with_headlines(self.crop(page.lines, 100)))
+            for near in self.around_labels(page.lines):
+                yield self.foreign(near) if self.chance(0.25) else near
+            if clean := [
+                line for line in extracted.lines if line.label == CLEAN and line.weight and len(line.text) > 40
+            ]:
+                yield from ([line] for line in self.random.choices(clean, k=6))
+        for _ in range(7000):
             yield self.templated(self.language())
-        for _ in range(8000):
+        for _ in range(6000):
             yield self.passage(self.language())
         for _ in range(30000):
             yield [self.single(self.language())]
 
     @cached_property
     def choices(self) -> list[Language]:
-        """Languages with phrases of their own, and those in rare kinds of script, come up more often."""
-        return (
-            [
-                language
-                for language in self.languages.values()
-                for _ in range(1 + 4 * bool(language.phrases) + 6 * (not language.spaced) + 6 * (not language.stop))
-            ]
-            + [self.languages["eng_Latn"]] * 60
-            if "eng_Latn" in self.languages
-            else list(self.languages.values())
-        )
+        """English, languages with phrases of their own, and rare kinds of writing come up more often."""
+        return [
+            language
+            for label, language in self.languages.items()
+            for _ in range(
+                1
+                + 50 * (label == "eng_Latn")
+                + 3 * bool(language.phrases)
+                + 2 * (not label.endswith("Latn"))
+                + 6 * (not language.spaced)
+                + 30 * (not language.spaced and not language.stop)
+            )
+        ]
 
     @cached_property
     def junk(self) -> Lines:
         return [line for page in self.pages for line in page.lines if line.weight == 1 and line.label != CLEAN]
+
+    @cached_property
+    def headlines(self) -> list[str]:
+        return [line.text for line in self.junk if CATEGORIES[line.label] == "navigation" and 35 < len(line.text) < 85]
 
     def language(self) -> Language:
         return self.random.choice(self.choices)
@@ -61,19 +88,31 @@ class Composer:
 
     def crop(self, lines: Sequence[Line], size: int) -> Lines:
         start = min(max(0, self.random.randint(-size // 2, len(lines))), max(0, len(lines) - size))
-        return list(lines[start : start + size])
+        return _with_ends(lines, start, start + size)
 
     def around_labels(self, lines: Sequence[Line]) -> Iterator[Lines]:
         """The model-made labels are the best that there are, so they are shown again."""
         labelled = [at for at, line in enumerate(lines) if line.weight == 1]
-        for at in labelled[::6] if len(labelled) > 6 else labelled * 2:
-            near = lines[max(0, at - self.random.randint(8, 30)) : at + self.random.randint(12, 30)]
-            yield [replace(line, weight=2 if line.weight == 1 else line.weight / 3) for line in near]
+        for at in labelled[::6] if len(labelled) > 6 else labelled:
+            near = _with_ends(lines, max(0, at - self.random.randint(10, 45)), at + self.random.randint(15, 45))
+            yield [replace(line, weight=2 if line.weight == 1 else line.weight / 4) for line in near]
+
+    def with_headlines(self, lines: Lines) -> Lines:
+        """News portals have long lists of other articles among their menus."""
+        junk = [at for at, line in enumerate(lines) if line.label != CLEAN and len(line.text) < 30]
+        if len(junk) < 30 or self.chance(0.5):
+            return lines
+        at, mark = self.random.choice(junk), self.random.choice(["", "", "", "", "· ", "» ", "[{}] ", "{} "])
+        headlines = [
+            mark.format(number) + self.random.choice(self.headlines) + self.random.choice([""] * 9 + ["?", "!", "..."])
+            for number in range(1, self.random.randint(6, 25))
+        ]
+        return [*lines[:at], *(Line(text, CATEGORIES.index("navigation"), 2 * MADE) for text in headlines), *lines[at:]]
 
     def main_text(self, lines: Sequence[Line]) -> Lines:
         """What an extractor would leave: the clean lines, and now and then a neighbour."""
         kept: Lines = []
-        was_kept, bullets, leak = False, self.chance(0.4), self.random.choice([0, 0.1, 0.3])
+        was_kept, bullets, leak = False, self.chance(0.4), self.random.choice([0, 0, 0.1, 0.3])
         for line in lines:
             clean = line.label == CLEAN and line.weight > 0
             was_kept = clean or self.chance(leak if was_kept else leak / 20)
@@ -83,7 +122,7 @@ class Composer:
         return kept
 
     def foreign(self, lines: Lines) -> Lines:
-        """The same layout in another language. Junk that only its words give away then looks clean, and doesn't count."""
+        """The same layout in another language. Junk that then looks like prose doesn't count."""
         language, result = self.language(), []
         for line in lines:
             if line.label == CLEAN and len(line.text) > 90:
@@ -91,7 +130,7 @@ class Composer:
                 continue
             text = language.imitate(self.random, line.text[:300])
             marked = any(cue in text.lower() for cue in ("cookie", "©", "|", "javascript"))
-            prose = len(line.text) > 90 or (len(line.text) > 30 and line.text[-1] in ".!?")
+            prose = len(line.text) > (90 if language.stop else 30) or (len(line.text) > 30 and line.text[-1] in ".!?")
             result.append(Line(text, line.label, 0 if line.label != CLEAN and prose and not marked else line.weight))
         return result
 
@@ -99,7 +138,7 @@ class Composer:
         """Clean text: an article, or dialogue, verse, a list, a table or a transcript."""
         random, count = self.random, self.random.randint(2, 14)
         texts = [language.prose(random, random.choice([0, 0, 0, 300])) for _ in range(count)]
-        match random.choice(["article"] * 9 + ["dialogue", "dialogue", "verse", "numbered", "list", "table", "plain"]):
+        match random.choice(FORMS):
             case "dialogue":
                 dash, spoken = random.choice(["", "", "- ", "— "]), random.choice(self.dialogue)
                 texts = [dash + random.choice(spoken) for _ in texts]
@@ -122,15 +161,20 @@ class Composer:
                 )
                 texts[1:1] = map(" | ".join, cells)
             case "plain":
-                texts = [language.fragment(random, random.randint(50, 250)).lower() for _ in texts]
+                texts = [language.fragment(random, random.randint(45, 200)).lower() for _ in texts]
             case _:
                 for at in range(1, count):
-                    if self.chance(0.1):
-                        texts[at] = language.fragment(random, random.randint(10, 40)) + language.stop
-                        texts[at] = random.choice(["{}", '"{}"', "“{}”", "«{}»"]).format(capitalised(texts[at]))
-        lines = [Line(text, CLEAN, MADE) for text in texts]
+                    if self.chance(0.25):
+                        quotes = random.choice(["{}", "{}", "{}", '"{}"', "“{}”", "«{}»"])
+                        texts[at] = quotes.format(self.title(language, 10, 80) + language.stop)
+        if self.chance(0.15):  # sentences end as the keyboard allows, or not at all
+            end = random.choice(["", "", "", "::", " |", " .", "፡፡", "..", "/", "॥", "׃"])
+            texts = [text.removesuffix(language.stop) + end if text.endswith(language.stop) else text for text in texts]
+        if self.chance(0.08):
+            texts = self.respelled(texts)
+        lines = [Line(self.with_details(text) if self.chance(0.06) else text, CLEAN, 2 * MADE) for text in texts]
         if self.chance(0.7):
-            lines.insert(0, Line(self.title(language, 20, 100), CLEAN, 2 * MADE))
+            lines.insert(0, Line(self.title(language, 20, 100), CLEAN, 3 * MADE))
         if self.chance(0.3):
             lines.insert(random.randrange(len(lines) - 1), Line(self.title(language, 8, 50), CLEAN, MADE))
         if self.chance(0.3) and "offensive" in language.phrases:
@@ -138,6 +182,21 @@ class Composer:
         if self.chance(0.2) and "clean" in language.phrases:
             lines.insert(random.randrange(len(lines)), Line(random.choice(language.phrases["clean"])))
         return lines
+
+    def respelled(self, texts: list[str]) -> list[str]:
+        """Some spellings use digits or signs for tones, clicks and glottal stops."""
+        signs = self.random.choice(["7", "'", "379", "1234", "1234", "!|", "ǀǁǂǃ", ":", "-=", "'7"])
+        letters = "aeiou" if signs == "1234" else self.random.sample("ehnrstuk", self.random.randint(1, 4))
+        table = {ord(letter): self.random.choice([letter, ""]) + self.random.choice(signs) for letter in letters}
+        return [text.translate(table) for text in texts]
+
+    def with_details(self, text: str) -> str:
+        """A sentence stays clean with a mask, a date, a version, a price or a link in it."""
+        words = text.split(" ")
+        if len(text) > 40:
+            for detail in self.random.sample(DETAILS, self.random.randint(1, 2)):
+                words.insert(self.random.randrange(len(words) // 3, len(words)), detail)
+        return " ".join(words)
 
     def title(self, language: Language, shortest: int, longest: int) -> str:
         return capitalised(language.fragment(self.random, self.random.randint(shortest, longest)))
@@ -175,31 +234,32 @@ class Composer:
             sign = random.choice(["©", "©", "Copyright ©", "Copyright", "(c)"])
             owner = random.choice([self.title(language, 5, 25), "example.org", "News"])
             rights = random.choice(phrases.get(kind) or ["All rights reserved.", self.title(language, 20, 40) + "."])
-            kind, text = (
-                "legal",
-                f"{sign} {random.randint(1999, 2030)} {owner}{random.choice(['. ', ' ', ' | '])}{rights}",
-            )
+            text = f"{sign} {random.randint(1999, 2030)} {owner}{random.choice(['. ', ' ', ' | '])}{rights}"
+            kind = "legal"
         elif kind == "contact":
             names = phrases.get(kind) or ["Tel", "E-mail", self.title(language, 4, 16)]
-            parts = [
-                f"{random.choice(names)}: {mask}"
-                for mask in random.sample(["[EMAIL]", "[PHONE]"], random.randint(1, 2))
-            ]
+            parts = [f"{random.choice(names)}: {mask}" for mask in random.sample(MASKS, random.randint(1, 2))]
             text = random.choice([" ", ", ", " | "]).join(parts)
         elif kind in phrases:
             text = " ".join(random.sample(phrases[kind], min(len(phrases[kind]), random.choice([1, 1, 2]))))
         elif kind == "legal":
             cookies = random.choice(["cookies", "cookies", "cookie", "Cookies"])
-            text = f"{self.title(language, 8, 40)} {cookies} {language.fragment(random, random.randint(5, 70))}{language.stop}"
+            rest = language.fragment(random, random.randint(5, 70))
+            text = f"{self.title(language, 8, 40)} {cookies} {rest}{language.stop}"
         else:
             return replace(random.choice(self.junk), weight=MADE / 3)
         return Line(text, CATEGORIES.index(kind), 2 * MADE)
 
     def single(self, language: Language) -> Line:
-        if self.chance(0.1):
-            return self.random.choice(self.block(language) or self.junk)
+        """A few words alone may be anything, so a menu counts only where it is one line."""
+        if self.chance(0.12) and len(block := self.block(language)) == 1:
+            return block[0]
         if self.chance(0.1):
             return Line(self.random.choice(self.random.choice(self.dialogue)), CLEAN, MADE)
-        if self.chance(0.08):
-            return Line(language.fragment(self.random, self.random.randint(30, 120)), CLEAN, MADE)
-        return Line(self.random.choice(language.sentences), CLEAN, 2 * MADE)
+        if self.chance(0.15):
+            return Line(language.fragment(self.random, self.random.randint(8, 80)), CLEAN, MADE)
+        if "offensive" in language.phrases and self.chance(0.12):
+            return self.offensive(language)
+        text = self.random.choice(language.sentences)
+        text = self.respelled([text])[0] if self.chance(0.05) else text
+        return Line(self.with_details(text) if self.chance(0.05) else text, CLEAN, 2 * MADE)

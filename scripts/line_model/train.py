@@ -5,9 +5,11 @@ python -m scripts.line_model.train DATA longtail/filters/quality/line_model.npz
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import Self
 
 import numpy as np
 
@@ -18,8 +20,8 @@ from longtail.training.lines.evaluate import calibrate, measure
 from longtail.training.lines.examples import CLEAN, JUNK, Example, Line
 from longtail.training.lines.fit import common_cues, fit, untrained
 from scripts.line_model.compose import MADE, Composer
-from scripts.line_model.languages import language_fold, read_dialogue, read_languages
-from scripts.line_model.pages import read_pages
+from scripts.line_model.languages import Language, language_fold, read_dialogue, read_languages
+from scripts.line_model.pages import SHIPPABLE, Page, read_pages
 
 
 def read_inspection(data: Path, held_out: bool) -> list[dict]:
@@ -36,21 +38,44 @@ def inspected(data: Path, fold: int | None) -> Iterator[Example]:
             yield Example(row["id"], [Line(text, label, MADE) for text in row["lines"]])
 
 
-def train(data: Path, pages: Sequence[Example], tuning: Sequence[Example], fold: int | None = None) -> Network:
+@dataclass(frozen=True)
+class WebText:
+    pages: list[Example]
+    extracted: list[Example]
+    tuning: list[Example]  # to calibrate on
+
+    @classmethod
+    def of(cls, parts: dict[str, list[Page]]) -> Self:
+        pages = [page.weakly_labelled() for page in parts["train"]]
+        extracted = [page.weakly_extracted(whole) for page, whole in zip(parts["train"], pages, strict=True)]
+        tuning = parts["tune"] + [page for page in parts["test"] if page.source in SHIPPABLE and not page.final]
+        return cls(pages, extracted, [page.labelled() for page in tuning if page.labels])
+
+
+def phrase_cues(languages: Iterable[Language]) -> np.ndarray:
+    """The cues of template phrases, without those that are everyday words."""
+    phrases, prose = [], []
+    for language in languages:
+        if language.phrases:
+            phrases += [Line(text) for kind in language.phrases.values() for text in kind]
+            prose += [Example(str(part), [*map(Line, language.sentences[part::8])]) for part in range(8)]
+    return np.setdiff1d(common_cues([Example("", phrases)], min_sites=1), common_cues(prose, min_sites=2))
+
+
+def train(data: Path, web: WebText, fold: int | None = None) -> Network:
     """With a `fold`, its languages and passages are left out."""
-    languages, snippets = read_languages(data, fold), list(inspected(data, fold))
-    composer = Composer(pages, languages, read_dialogue(data, fold), Random(0))
-    examples = [Example("", lines) for _ in range(2) for lines in composer.documents() if lines] + snippets
-    phrases = [Line(text) for language in languages.values() for kind in language.phrases.values() for text in kind]
-    cues = np.union1d(common_cues(pages, min_sites=12), common_cues([Example("", phrases)], min_sites=1))
-    return calibrate(fit(untrained(), examples, cues, steps=5000, rate=0.006), tuning)
+    languages = read_languages(data, fold)
+    composer = Composer(web.pages, web.extracted, languages, read_dialogue(data, fold), Random(0))
+    examples = [Example("", lines) for _ in range(2) for lines in composer.documents() if lines]
+    examples += inspected(data, fold)
+    cues = np.union1d(common_cues(web.pages, min_sites=12), phrase_cues(languages.values()))
+    return calibrate(fit(untrained(), examples, cues, steps=7000, rate=0.006), web.tuning)
 
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO)
     data, out = map(Path, sys.argv[1:])
-    parts = read_pages(data)
-    tuning = [page.labelled() for page in parts["tune"] if page.labels]
-    network = train(data, [page.weakly_labelled() for page in parts["train"]], tuning)
+    web = WebText.of(read_pages(data))
+    network = train(data, web)
     out.write_bytes(network.to_bytes())
-    print("On the tuning sites:", measure(network, tuning))
+    print("On the tuning sites:", measure(network, web.tuning))

@@ -23,6 +23,7 @@ from longtail.kernels import code_points, kernel
 _FIRST, _LAST, _MEASURES = ROLES, 2 * ROLES, 3 * ROLES
 SHAPE_SIZE = _MEASURES + 14
 _STEM = 5  # letters of a word that stand for all its inflections
+_SENTENCE = 30  # letters
 _SHORT = 40  # characters up to which a whole line is a cue
 _SEED, _PRIME, _MASK = 0x811C9DC5, 0x01000193, 0xFFFFFFFF  # FNV-1a
 
@@ -53,14 +54,22 @@ def _shapes(
     for line in range(len(shapes)):
         shape = shapes[line]
         length = 0.0
-        words = capitalised = fused = sentences = dots = 0
+        words = capitalised = fused = sentences = dots = thai = 0
         previous = last = closing = SPACE
         code = _SEED
-        for index in range(bounds[line], bounds[line + 1]):
-            point = points[index]
+        for index in range(bounds[line], bounds[line + 1] + 1):
+            if index < bounds[line + 1]:
+                point = int(points[index])
+            elif thai > _SENTENCE and closing != STOP:
+                point = 0x2E  # Thai and Lao need no full stop, so a line as long as a sentence is given one
+            else:
+                break
+            thai += 0xE00 <= point < 0xF00
             role = int(roles[point])
             if role == INVISIBLE:
                 continue
+            if point == 0x1361 and index > bounds[line] and points[index - 1] == point:
+                role = STOP  # the Ethiopic full stop is often typed as two word spaces
             code = (code ^ point) * _PRIME & _MASK
             shape[role] += widths[point]
             length += widths[point]
@@ -105,7 +114,7 @@ def _cues(
         word = whole = before = _SEED
         letters = unspaced = 0
         for index in range(start, stop + 1):
-            point = folded[points[index]] if index < stop else np.uint32(0x20)
+            point = int(folded[points[index]]) if index < stop else 0x20
             role = roles[point]
             if role == INVISIBLE:
                 continue

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +11,9 @@ import xxhash
 from longtail.corpus.schemas import QUALITY_COLUMNS
 from longtail.errors import UsageError
 from longtail.filters.quality import transformer
+from longtail.filters.quality.network import Network
 from longtail.settings.quality import CATEGORIES, LineCutSettings, LineScoreSettings
 from longtail.storage import files
-
-if TYPE_CHECKING:
-    from longtail.filters.quality.network import Network
 
 SHIPPED_MODEL = str(Path(__file__).with_name("line_model.npz"))
 
@@ -41,12 +38,11 @@ def lines_to_keep(quality: np.ndarray, categories: pa.Array, settings: LineCutSe
 
 
 def version(settings: LineScoreSettings) -> str:
-    """A hash of the model. A user's model is checked here, before any work starts."""
+    """A hash of the model. It is checked here, before any work starts."""
     model = settings.line_model or SHIPPED_MODEL
     if wants_gpu(settings):
         return transformer.version(model)
-    if settings.line_model:
-        load_network(model)
+    load_network(model)
     return xxhash.xxh3_64_hexdigest(_read(model))
 
 
@@ -54,7 +50,7 @@ def wants_gpu(settings: LineScoreSettings) -> bool:
     return not (settings.line_model or SHIPPED_MODEL).endswith(".npz")
 
 
-def load_network(path: str) -> "Network":
+def load_network(path: str) -> Network:
     """Cached by content, since training may replace the file while a worker lives."""
     return _parse(_read(path), path)
 
@@ -66,8 +62,4 @@ def _read(path: str) -> bytes:
         raise UsageError(f"There is no line model at {path}: check line_model.") from None
 
 
-@lru_cache(2)
-def _parse(content: bytes, path: str) -> "Network":
-    from longtail.filters.quality.network import Network  # imports Numba, which the driver has no use for
-
-    return Network.from_bytes(content, path)
+_parse = lru_cache(2)(Network.from_bytes)

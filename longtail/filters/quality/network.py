@@ -8,18 +8,21 @@ import io
 import zipfile
 from dataclasses import dataclass, fields
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from longtail.errors import UsageError
-from longtail.filters.quality.features import describe
+from longtail.filters.quality.features import SHAPE_SIZE, describe
 from longtail.kernels import kernel
+from longtail.settings.quality import CATEGORIES
 
 FORMAT_VERSION = 1
 # The neighbours that are averaged, as [start, stop) from the line itself.
-WINDOWS = np.array([(-40, -9), (-9, -3), (-3, -1), (-1, 0), (1, 2), (2, 4), (4, 10), (10, 41)])
+_NEIGHBOURS = np.array([(-40, -9), (-9, -3), (-3, -1), (-1, 0), (1, 2), (2, 4), (4, 10), (10, 41)])
+ENDS = 10  # so are this many lines at each end of the document, which tell a whole page from extracted text
+WINDOWS = len(_NEIGHBOURS) + 2
 SHARED = 12  # hidden units that neighbours see
 _PIECE = 8192  # lines scored at a time, which bounds memory whatever a document's length
 
@@ -41,16 +44,29 @@ class Network:
             with np.load(io.BytesIO(content)) as file:
                 if file["format_version"] == FORMAT_VERSION:
                     weights = {field.name: file[field.name].astype(np.float32) for field in fields(cls)[1:]}
-                    return cls(file["vocabulary"], **weights)
-        except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile):
+                    network = cls(file["vocabulary"].astype(np.uint32), **weights)
+                    if network._fits_together():
+                        return network
+        except (KeyError, ValueError, TypeError, IndexError, EOFError, zipfile.BadZipFile):
             pass
         raise UsageError(
             f"{name} is not a line model of format {FORMAT_VERSION}: make it with `longtail quality train`."
         )
 
+    def _fits_together(self) -> bool:
+        """The kernels check no bounds."""
+        (cues, size), (_, hidden) = self.embeddings.shape, self.first.shape
+        return (
+            hidden >= SHARED
+            and self.vocabulary.shape == (cues,)
+            and len(self.first) == SHAPE_SIZE + 2 * size + 1
+            and self.mixers.shape[1:] == (hidden + WINDOWS * SHARED + 1, hidden)
+            and self.last.shape == (hidden + 1, len(CATEGORIES))
+        )
+
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        arrays = vars(self) | {"embeddings": self.embeddings.astype(np.float16)}
+        arrays: dict[str, Any] = vars(self) | {"embeddings": self.embeddings.astype(np.float16)}
         np.savez(file, format_version=FORMAT_VERSION, **arrays)
         return file.getvalue()
 
@@ -63,7 +79,9 @@ class Network:
 
     def logits(self, lines: pa.Array, documents: np.ndarray) -> np.ndarray:
         """A column for each category. Document i is `lines[documents[i]:documents[i + 1]]`."""
-        cuts = [np.arange(*documents[long : long + 2], _PIECE) for long in np.flatnonzero(np.diff(documents) > _PIECE)]
+        cuts = [
+            np.arange(documents[at], documents[at + 1], _PIECE) for at in np.flatnonzero(np.diff(documents) > _PIECE)
+        ]
         pieces = np.unique(np.concatenate([documents, *cuts])).astype(np.int64)
         batches = np.append(np.unique(pieces[:-1] // _PIECE, return_index=True)[1], len(pieces) - 1)
         buckets = bucket_starts(self.vocabulary)
@@ -74,8 +92,9 @@ class Network:
             shapes, cues, cue_bounds = describe(lines[start:stop], bounds)
             rows = look_up(cues, self.vocabulary, buckets)
             hidden = _dense(np.hstack([shapes, _pool(rows, cue_bounds, self.embeddings)]), self.first, 0.0)
+            lows, highs = windows(bounds)
             for mixer in self.mixers:
-                hidden += _dense(_with_context(hidden, bounds, WINDOWS), mixer, 0.0)
+                hidden += _dense(_with_context(hidden, bounds, lows, highs), mixer, 0.0)
             logits[start:stop] = _dense(hidden, self.last, -np.inf)
         return logits
 
@@ -85,6 +104,15 @@ def clean_odds(logits: np.ndarray) -> np.ndarray:
     junk = logits[:, 1:].astype(np.float64)
     top = junk.max(axis=1, initial=-np.inf)
     return logits[:, 0] - top - np.log(np.exp(junk - top[:, None]).sum(axis=1))
+
+
+def windows(documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each line and window, the first line and the one after the last."""
+    starts, stops = (np.repeat(ends, np.diff(documents))[:, None] for ends in (documents[:-1], documents[1:]))
+    lines = np.arange(documents[-1])[:, None]
+    lows = np.hstack([lines + _NEIGHBOURS[:, 0], starts, stops - ENDS])
+    highs = np.hstack([lines + _NEIGHBOURS[:, 1], starts + ENDS, stops])
+    return lows.clip(starts, stops), highs.clip(starts, stops)
 
 
 def bucket_starts(vocabulary: np.ndarray) -> np.ndarray:
@@ -136,22 +164,21 @@ def _dense(inputs: np.ndarray, weights: np.ndarray, floor: float) -> np.ndarray:
 
 
 @kernel
-def _with_context(hidden: np.ndarray, documents: np.ndarray, windows: np.ndarray) -> np.ndarray:
+def _with_context(hidden: np.ndarray, documents: np.ndarray, lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
     size = hidden.shape[1]
-    joined = np.empty((len(hidden), size + len(windows) * SHARED), np.float32)
+    joined = np.empty((len(hidden), size + lows.shape[1] * SHARED), np.float32)
     sums = np.empty((len(hidden) + 1, SHARED))
     for document in range(len(documents) - 1):
         start, stop = documents[document], documents[document + 1]
-        sums[start] = 0
+        sums[start] = 0  # sums that ran on from other documents would round differently
         for line in range(start, stop):
             for unit in range(SHARED):
                 sums[line + 1, unit] = sums[line, unit] + hidden[line, unit]
         for line in range(start, stop):
             for unit in range(size):
                 joined[line, unit] = hidden[line, unit]
-            for window in range(len(windows)):
-                low = min(max(line + windows[window, 0], start), stop)
-                high = min(max(line + windows[window, 1], start), stop)
+            for window in range(lows.shape[1]):
+                low, high = lows[line, window], highs[line, window]
                 share = 1 / max(high - low, 1)
                 for unit in range(SHARED):
                     joined[line, size + window * SHARED + unit] = share * (sums[high, unit] - sums[low, unit])

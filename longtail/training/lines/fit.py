@@ -10,16 +10,18 @@ import torch
 from torch.nn import Parameter, functional
 
 from longtail.filters.quality.features import SHAPE_SIZE, describe
-from longtail.filters.quality.network import SHARED, WINDOWS, Network, bucket_starts, look_up
+from longtail.filters.quality.network import SHARED, WINDOWS, Network, bucket_starts, look_up, windows
 from longtail.settings.quality import CATEGORIES
 from longtail.training.lines.examples import JUNK, Example, to_columns
 
 log = logging.getLogger(__name__)
 
-EMBEDDING, HIDDEN, MIXERS = 8, 64, 2
+EMBEDDING, HIDDEN, MIXERS = 8, 48, 2
 MIN_SITES = 4  # a cue from fewer sites would teach the site, not the category
 BATCH_LINES = 1024
+DROPOUT = 0.15  # of cues, and of hidden units
 BLIND = 0.25  # share of documents shown with no cues at all, as those in an unknown language are
+_TOLD_BY_WORDS = np.isin([*CATEGORIES, "junk"], ["spam", "legal", "offensive"])
 
 
 class Encoded(NamedTuple):
@@ -53,7 +55,7 @@ def untrained() -> Network:
         vocabulary=np.empty(0, np.uint32),
         embeddings=np.empty((0, EMBEDDING), np.float32),
         first=layer(SHAPE_SIZE + 2 * EMBEDDING, HIDDEN),
-        mixers=np.stack([layer(HIDDEN + len(WINDOWS) * SHARED, HIDDEN) / 2 for _ in range(MIXERS)]),
+        mixers=np.stack([layer(HIDDEN + WINDOWS * SHARED, HIDDEN) / 2 for _ in range(MIXERS)]),
         last=layer(HIDDEN, len(CATEGORIES)),
         calibration=np.array([1, 0], np.float32),
     )
@@ -62,14 +64,14 @@ def untrained() -> Network:
 def fit(start: Network, examples: Sequence[Example], cues: np.ndarray, steps: int, rate: float) -> Network:
     """Go on from `start`, with `cues` added to its vocabulary. The result is not calibrated."""
     learner = Learner(start, cues)
-    optimizer = torch.optim.AdamW(learner.parameters(), weight_decay=0.1, fused=True)
+    optimizer = torch.optim.AdamW(learner.parameters(), weight_decay=0.2, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=steps, pct_start=0.1)
     batches = _batches(encode(examples, learner.vocabulary), np.random.default_rng(0))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
         for step in range(1, steps + 1):
-            batch, sizes = next(batches)
-            loss = _loss(learner(batch, sizes), batch)
+            batch, documents = next(batches)
+            loss = _loss(learner(batch, documents), batch)
             optimizer.zero_grad()
             loss.backward()
             optimizer.step()
@@ -81,7 +83,7 @@ def fit(start: Network, examples: Sequence[Example], cues: np.ndarray, steps: in
 
 def encode(examples: Sequence[Example], vocabulary: np.ndarray) -> list[Encoded]:
     buckets = bucket_starts(vocabulary)
-    encoded = []
+    encoded: list[Encoded] = []
     for first in range(0, len(examples), 1000):
         columns = to_columns(examples[first : first + 1000])
         shapes, cues, bounds = describe(columns.texts, columns.documents)
@@ -108,17 +110,15 @@ class Learner(torch.nn.Module):
         weights = {name: value.detach().numpy() for name, value in self.named_parameters()}
         return Network(self.vocabulary, **weights, calibration=np.array([1, 0], np.float32))
 
-    def forward(self, batch: Encoded, sizes: np.ndarray) -> torch.Tensor:
+    def forward(self, batch: Encoded, documents: np.ndarray) -> torch.Tensor:
         rows, offsets = torch.from_numpy(batch.rows).long(), torch.from_numpy(batch.known.cumsum() - batch.known)
-        total, peak = (functional.embedding_bag(rows, self.embeddings, offsets, mode=mode) for mode in ("sum", "max"))
+        embeddings = self.embeddings * (torch.rand(len(self.embeddings), 1) >= DROPOUT * self.training)
+        total, peak = (functional.embedding_bag(rows, embeddings, offsets, mode=mode) for mode in ("sum", "max"))
         mean = total / torch.from_numpy(batch.counts).clamp(min=1)[:, None]
-        pooled = functional.dropout(torch.cat([mean, peak.relu()], dim=1), 0.1, self.training)
-        hidden = _dense(torch.cat([torch.from_numpy(batch.shapes), pooled], dim=1), self.first).relu()
-        stops = np.repeat(sizes.cumsum(), sizes)[:, None, None]
-        starts = stops - np.repeat(sizes, sizes)[:, None, None]
-        ends = torch.from_numpy((np.arange(len(hidden))[:, None, None] + WINDOWS).clip(starts, stops))
-        low, high = ends[..., 0].flatten(), ends[..., 1].flatten()
+        hidden = _dense(torch.cat([torch.from_numpy(batch.shapes), mean, peak.relu()], dim=1), self.first).relu()
+        low, high = (torch.from_numpy(ends).flatten() for ends in windows(documents))
         for mixer in self.mixers:
+            hidden = functional.dropout(hidden, DROPOUT, self.training)
             sums = functional.pad(hidden[:, :SHARED].cumsum(0), (0, 0, 1, 0))
             context = (sums.index_select(0, high) - sums.index_select(0, low)) / (high - low).clamp(min=1)[:, None]
             hidden = hidden + _dense(torch.cat([hidden, context.view(len(hidden), -1)], dim=1), mixer).relu()
@@ -126,9 +126,9 @@ class Learner(torch.nn.Module):
 
 
 def join(documents: Sequence[Encoded]) -> tuple[Encoded, np.ndarray]:
-    """Documents as one batch, and the number of lines in each."""
+    """Documents as one batch, and the bounds of each."""
     batch = Encoded(*map(np.concatenate, zip(*documents, strict=True)))
-    return batch, np.array([len(document.labels) for document in documents])
+    return batch, np.cumsum([0, *(len(document.labels) for document in documents)])
 
 
 def _batches(documents: list[Encoded], random: np.random.Generator) -> Iterator[tuple[Encoded, np.ndarray]]:
@@ -137,12 +137,18 @@ def _batches(documents: list[Encoded], random: np.random.Generator) -> Iterator[
         for index in random.permutation(len(documents)):
             document = documents[index]
             if random.random() < BLIND:
-                document = document._replace(rows=document.rows[:0], known=np.zeros_like(document.known))
+                document = _blinded(document)
             chosen.append(document)
             lines += len(document.labels)
             if lines >= BATCH_LINES:
                 yield join(chosen)
                 chosen, lines = [], 0
+
+
+def _blinded(document: Encoded) -> Encoded:
+    """Without cues. Lines that only their words give away then look like prose, so they don't count."""
+    weights = document.weights * ~_TOLD_BY_WORDS[document.labels]
+    return document._replace(rows=document.rows[:0], known=np.zeros_like(document.known), weights=weights)
 
 
 def _dense(inputs: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:

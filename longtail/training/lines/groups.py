@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from longtail.errors import UsageError
 from longtail.settings.quality import CATEGORIES

@@ -51,7 +51,9 @@ def label_passages(passages: Sequence[Passage], llm: Llm) -> list[Passage]:
             known = [label for label, _ in counts.most_common(LISTED_LABELS)]
             answers = llm.ask_each(LABEL, [_question(passage, known) for passage in batch], max_tokens=400)
             for passage, answer in zip(batch, answers, strict=True):
-                labelled.append(replace(passage, labels=parse_rows(answer, len(passage.lines))))
+                echoes = _numbered(passage)  # a small model may just repeat the question
+                rows = "\n".join(row for row in answer.split("\n") if row.strip() not in echoes)
+                labelled.append(replace(passage, labels=parse_rows(rows, len(passage.lines))))
                 counts.update(filter(None, labelled[-1].labels))
                 advance(1)
     return labelled
@@ -73,7 +75,7 @@ def group_labels(examples: dict[str, str], llm: Llm) -> dict[str, str]:
 
 
 def parse_rows(answer: str, count: int) -> list[str | None]:
-    """The labels of rows 1 to `count`. Echoed lines are too long to be labels, and give None like missing rows."""
+    """The labels of rows 1 to `count`. None where a row is missing, or too long to be a label."""
     rows = {int(number): normal_label(text) for number, text in _ROW.findall(answer.rpartition("</think>")[2])}
     return [label if (label := rows.get(number)) and len(label) <= 50 else None for number in range(1, count + 1)]
 
@@ -85,9 +87,12 @@ def normal_label(text: str) -> str:
 
 
 def _question(passage: Passage, known: Sequence[str]) -> str:
-    numbered = [f"{number}: {_quoted(line)}" for number, line in enumerate(passage.lines, 1)]
-    lines = [*map(_quoted, passage.before[-SHOWN_CONTEXT:]), *numbered, *map(_quoted, passage.after[:SHOWN_CONTEXT])]
-    return "\n".join([f"Known labels: {', '.join(known)}", "", *lines])
+    before, after = map(_quoted, passage.before[-SHOWN_CONTEXT:]), map(_quoted, passage.after[:SHOWN_CONTEXT])
+    return "\n".join([f"Known labels: {', '.join(known)}", "", *before, *_numbered(passage), *after])
+
+
+def _numbered(passage: Passage) -> list[str]:
+    return [f"{number}: {_quoted(line)}" for number, line in enumerate(passage.lines, 1)]
 
 
 def _quoted(text: str) -> str:
