@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import longtail
+from longtail.cli.operations import show_estimate
 from longtail.cli.options import Out, with_settings
 from longtail.settings.base import EngineSettings
 from longtail.settings.build import BuildSettings, ExtractSettings
@@ -13,7 +14,7 @@ commands = typer.Typer()
 
 Sources = Annotated[
     list[str],
-    typer.Argument(metavar="SOURCE...", help="Files, folders, globs, URLs, *.paths.gz lists or crawl ids."),
+    typer.Argument(metavar="SOURCE...", help="Files, folders, globs, URLs, *.paths.gz lists, crawl ids or latest."),
 ]
 
 
@@ -30,11 +31,19 @@ def demo(out: Out = "demo-dataset", **settings: Any) -> None:
 
 @commands.command()
 @with_settings(BuildSettings)
-def build(sources: Sources, out: Out, **settings: Any) -> None:
+def build(
+    out: Out,
+    sources: Sources = [],  # noqa: B006 (with --since there need be none)
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate compute and storage from a sample.")] = False,
+    **settings: Any,
+) -> None:
     """Turn crawl files into a clean dataset, or add new files to one."""
     from longtail.cli.summaries import show_dataset
 
-    show_dataset(out, longtail.build(sources, out, **settings))
+    if dry_run:
+        show_estimate(longtail.estimate(sources, out, **settings))
+    else:
+        show_dataset(out, longtail.build(sources, out, **settings))
 
 
 @commands.command()

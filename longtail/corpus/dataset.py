@@ -69,6 +69,19 @@ def unread(inputs: Sequence[Input], manifest: Manifest) -> list[Input]:
     return fresh
 
 
+def index_path(folder: str, documents: str) -> str:
+    return f"{folder}/_index/{documents.removeprefix('documents/')}"
+
+
+def remove_batch_files(folder: str, batch: int, keep: Sequence[str] = ()) -> None:
+    """Remove what an unfinished batch has put into the dataset, except for the files named."""
+    wanted = {path for name in keep for path in (f"{folder}/{name}", index_path(folder, name))}
+    for table in ("documents", "removed", "_index"):
+        for path in files.find(f"{folder}/{table}", ".parquet"):
+            if path.rpartition("/")[2].startswith(f"batch{batch:04d}-") and path not in wanted:
+                files.remove(path)
+
+
 @contextmanager
 def sole_writer(folder: str) -> Iterator[None]:
     """Refuse a second writer, and clear away the unfinished writes of one that was killed."""

@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field
 
 from longtail.settings.base import EngineSettings, File, Names, Settings
 from longtail.settings.extraction import ExtractionSettings
-from longtail.settings.language import LanguageSettings
-from longtail.settings.mining import MiningSettings
+from longtail.settings.language import LanguageSettings, ModelSettings
+from longtail.settings.mining import EncoderSettings, MiningSettings
 from longtail.settings.quality import LineCutSettings, LineScoreSettings
 from longtail.settings.sources import IndexSettings, SourceSettings
 
@@ -57,3 +57,7 @@ class BuildSettings(EngineSettings, MiningSettings, IndexSettings, SourceSetting
     work: File | None = Field(
         default=None, exclude=True, description="The folder for resumable stage outputs. Default: _work in the output."
     )
+
+
+class PrepareSettings(EncoderSettings, LineScoreSettings, ModelSettings):
+    mining: bool = Field(default=True, description="Also fetch the sentence encoder.")

@@ -21,6 +21,7 @@ from longtail.jobs.build.quotas import waves
 from longtail.jobs.build.scan import model_versions
 from longtail.jobs.build.select import selected_inputs
 from longtail.jobs.report import describe_changes
+from longtail.jobs.takedown import finish_takedown
 from longtail.settings.base import Location
 from longtail.settings.build import BuildSettings, RowSettings
 from longtail.settings.language import LanguageSettings
@@ -36,7 +37,7 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
     Raises `WorkLeft` if an input could not be read. The rest is published, and a rerun retries that input.
     """
     chosen, out = BuildSettings.load(**settings), files.locate(out)
-    rows, pairs = _resolve(chosen)
+    rows, pairs = resolve_settings(chosen)
     models = model_versions(rows)
     selection = read_selection(chosen)
     named = find_inputs(sources, chosen, out, by_index=bool(selection))
@@ -46,6 +47,7 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
         before = manifest.model_copy(deep=True)
         with open_work(chosen, files.locate(chosen.work or f"{out}/_work")) as work:
             work = _prepare(work, out, manifest, chosen)
+            finish_takedown(work, out, manifest)
             if manifest.pending:
                 add_batch(work, out, manifest, pending_inputs(out, manifest.pending, named), rows, models)
             with selected_inputs(work, out, manifest, named, selection) if selection else nullcontext(named) as inputs:
@@ -59,7 +61,7 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
     return manifest
 
 
-def _resolve(settings: BuildSettings) -> tuple[RowSettings, list[tuple[str, str]]]:
+def resolve_settings(settings: BuildSettings) -> tuple[RowSettings, list[tuple[str, str]]]:
     """The settings with languages as labels and files as full paths, and the pairs of labels to mine."""
     models = settings.only(LanguageSettings)
     sides = [[resolve_languages([name], models) for name in pair.split(":")] for pair in settings.mine]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from longtail.corpus.dataset import write_manifest
+from longtail.corpus.dataset import remove_batch_files, write_manifest
 from longtail.corpus.manifest import Batch, InputRecord, Manifest, PendingBatch
 from longtail.corpus.sources import INDEX_OF_PAGES, Input, without_credentials
 from longtail.engines import Work
@@ -12,7 +12,7 @@ from longtail.engines.work import digest
 from longtail.errors import inputs_left
 from longtail.filters.quality.lines import wants_gpu
 from longtail.jobs.build.dedup import find_duplicates, find_repeated_lines
-from longtail.jobs.build.index import published_shards, remove_batch_files
+from longtail.jobs.build.index import published_shards
 from longtail.jobs.build.publish import publish
 from longtail.jobs.build.quotas import room_left
 from longtail.jobs.build.scan import scan

@@ -1,9 +1,8 @@
 """The signatures of published pages, a file for each file of documents, so that a refresh reads no old text."""
 
-from collections.abc import Sequence
-
 import pyarrow as pa
 
+from longtail.corpus.dataset import index_path
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.schemas import DOCUMENTS, conform
 from longtail.engines import Work
@@ -13,19 +12,6 @@ from longtail.storage import files
 
 INDEX = pa.schema([DOCUMENTS.field("id"), DOCUMENTS.field("language"), *SIGNATURE_COLUMNS])
 BYTES_PER_ROW = 290  # signatures don't compress, so a file's size tells its rows
-
-
-def index_path(folder: str, documents: str) -> str:
-    return f"{folder}/_index/{documents.removeprefix('documents/')}"
-
-
-def remove_batch_files(folder: str, batch: int, keep: Sequence[str] = ()) -> None:
-    """Remove what an unfinished batch has put into the dataset, except for the files named."""
-    wanted = {path for name in keep for path in (f"{folder}/{name}", index_path(folder, name))}
-    for table in ("documents", "removed", "_index"):
-        for path in files.find(f"{folder}/{table}", ".parquet"):
-            if path.rpartition("/")[2].startswith(f"batch{batch:04d}-") and path not in wanted:
-                files.remove(path)
 
 
 def published_shards(work: Work, folder: str, manifest: Manifest, first_number: int) -> list[Shard]:

@@ -1,0 +1,57 @@
+"""The commands that keep a dataset and its machines in order."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import longtail
+from longtail.cli.options import with_settings
+from longtail.settings.base import EngineSettings
+from longtail.settings.build import PrepareSettings
+
+if TYPE_CHECKING:
+    from longtail.jobs.estimate import Estimate
+
+commands = typer.Typer()
+
+
+@commands.command()
+@with_settings(EngineSettings)
+def takedown(
+    dataset: Annotated[str, typer.Argument(metavar="DIR")],
+    targets: Annotated[list[str], typer.Argument(metavar="URL|DOMAIN...", help="A domain includes its subdomains.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")] = False,
+    **settings: Any,
+) -> None:
+    """Remove pages from a dataset, and keep them out of its refreshes."""
+    gone = longtail.takedown(dataset, targets, dry_run, **settings)
+    counts = f"{gone.pages.total():,} pages, {gone.passages.total():,} passages and {gone.pairs:,} pairs"
+    print(f"Would take down {counts}" if dry_run else f"Took down {counts}; refreshes will leave these addresses out")
+
+
+@commands.command()
+@with_settings(PrepareSettings)
+def prepare(**settings: Any) -> None:
+    """Fetch models and compile kernels, for nodes with no internet."""
+    for name, version in longtail.prepare(**settings).items():
+        print(f"{name}\t{version}")
+
+
+def show_estimate(estimate: "Estimate") -> None:
+    from rich.filesize import decimal
+
+    if not estimate.files:
+        print("The sample found nothing new to read.")
+        return
+    lines = {
+        "Input": f"{decimal(estimate.input_bytes)}, {estimate.pages:,} pages",
+        "Compute": f"{estimate.core_hours:,.{1 if estimate.core_hours >= 1 else 4}f} core-hours, without mining",
+        "Work files": f"{decimal(estimate.work_bytes)} at their peak",
+        "Output": f"{decimal(estimate.output_bytes)}, {estimate.documents:,} documents, less later duplicates",
+    }
+    if estimate.range_requests:
+        lines["Requests"] = f"{estimate.range_requests:,}, which take {estimate.range_hours:,.1f} hours at --range-rate"
+    print(f"Estimated from a sample of {estimate.sampled_pages:,} pages; nothing was written")
+    print(*(f"  {name:<12}{line}" for name, line in lines.items()), sep="\n")
+    if not estimate.documents:
+        print("The sample held no wanted document, so the output is too rare to estimate.")

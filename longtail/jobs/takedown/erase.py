@@ -1,0 +1,97 @@
+"""A takedown's second step: text and URLs go from every file. Each part of it can be repeated."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.corpus.dataset import index_path, remove_batch_files
+from longtail.corpus.manifest import Manifest
+from longtail.corpus.reader import pair_files
+from longtail.engines import Work
+from longtail.filters.takedowns import is_taken_down, taken_down, withhold, without_links
+from longtail.jobs.takedown.count import PAIR_URLS, pairs_taken_down
+from longtail.reporting import survey
+from longtail.storage import files
+
+SCRATCH = "takedown"
+COSTLY = ("scan", "vectors", SCRATCH)  # scans are cleaned in place, and vectors hold neither text nor URLs
+OUR_SCRATCH = re.compile(r"(batch-|report-|mine/)[0-9a-f]{24}")
+SCAN = re.compile(r"/scan/[0-9a-f]{24}\.parquet$")
+
+
+def erase(work: Work, folder: str, manifest: Manifest) -> None:
+    marks, work_folders = manifest.takedowns, [f"{folder}/_work", *manifest.work_folders]
+    survey.forget(folder, partial(is_taken_down, marks=frozenset(marks)))
+    for path in work_folders:
+        _clear_scratch(path, is_ours_alone=path == f"{folder}/_work")
+    if manifest.pending:  # its next run publishes it afresh
+        remove_batch_files(folder, manifest.pending.batch.number)
+        files.remove(f"{folder}/{survey.FOLDER}/batch{manifest.pending.batch.number:04d}.json")
+    documents = list(files.find(f"{folder}/documents", ".parquet"))
+    scans = [path for parent in work_folders for path in files.find(f"{parent}/scan") if SCAN.search(path)]
+    work.map("erase", _from_documents, documents, folder, marks, unit="files")
+    work.map("erase", _from_removed, list(files.find(f"{folder}/removed", ".parquet")), marks, unit="files")
+    work.map("erase", _from_pairs, [f"{folder}/{name}" for name in pair_files(folder)], marks, unit="files")
+    work.map("erase", _from_scan, scans, marks, unit="files")
+    for language in {path.rpartition("/")[0] for path in documents}:
+        if not files.find(language):
+            files.remove(language)
+
+
+def _clear_scratch(folder: str, is_ours_alone: bool) -> None:
+    """A folder that the user chose may hold the user's own files too."""
+    files.clear_drafts(f"{folder}/scan")
+    names = [path.removeprefix(f"{folder}/") for path in files.find(folder)]
+    if is_ours_alone:
+        steps = {name.partition("/")[0] for name in names}.difference(COSTLY)
+    else:
+        steps = {match[0] for match in map(OUR_SCRATCH.match, names) if match}
+    for step in steps:
+        files.remove(f"{folder}/{step}")
+
+
+def _from_documents(path: str, folder: str, marks: list[str], out: str) -> None:
+    if not files.exists(path):
+        return
+    rows, index = files.read_table([path], ["id", "url"]), index_path(folder, path.removeprefix(f"{folder}/"))
+    gone = rows["id"].filter(taken_down(rows["url"], marks)).combine_chunks()
+    if files.exists(index):  # first, because only the documents tell which ids are meant
+        _rewrite(index, ["id"], lambda rows: rows.filter(pc.invert(pc.is_in(rows["id"], gone))))
+    _rewrite(
+        path, ["url", "alternates"], lambda rows: without_links(rows.filter(~taken_down(rows["url"], marks)), marks)
+    )
+
+
+def _from_removed(path: str, marks: list[str], out: str) -> None:
+    def without_urls(rows: pa.Table) -> pa.Table:
+        urls = pc.if_else(taken_down(rows["url"], marks), None, rows["url"])
+        return rows.set_column(rows.column_names.index("url"), "url", urls)
+
+    _rewrite(path, ["url"], without_urls)
+
+
+def _from_pairs(path: str, marks: list[str], out: str) -> None:
+    if files.exists(path):
+        _rewrite(path, PAIR_URLS, lambda pairs: pairs.filter(pc.invert(pairs_taken_down(pairs, marks))))
+
+
+def _from_scan(path: str, marks: list[str], out: str) -> None:
+    _rewrite(path, ["url", "alternates"], lambda rows: withhold(rows, marks))
+
+
+def _rewrite(path: str, deciding: list[str], clean: Callable[[pa.Table], pa.Table]) -> None:
+    """The `deciding` columns alone tell whether the file changes. One that loses every row goes."""
+    before = files.read_table([path], deciding)
+    if (after := clean(before)).equals(before):
+        return
+    if not len(after):
+        files.remove(path)
+        return
+    with files.open_parquet(path) as file:
+        schema = file.schema_arrow
+    with files.parquet_writer(path, schema) as writer:
+        for rows in filter(len, map(clean, files.stream_tables([path]))):
+            writer.write_table(rows)
