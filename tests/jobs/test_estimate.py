@@ -1,0 +1,46 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import longtail
+from tests.crawls import story, story_pages
+from tests.servers import Mirror, write_crawl
+
+CRAWL = "CC-MAIN-2026-04"
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    write_crawl(tmp_path / "mirror", CRAWL, [story_pages(range(first, first + 20)) for first in range(0, 160, 20)])
+    with Mirror(tmp_path / "mirror") as server:
+        yield server
+
+
+def test_a_sample_is_scaled_to_the_whole_and_nothing_is_written(mirror, tmp_path, in_process, monkeypatch):
+    monkeypatch.setattr("longtail.jobs.estimate.SAMPLE_BYTES", 10_000)
+    found = longtail.estimate(CRAWL, out := tmp_path / "out", mirror=mirror.url)
+    assert not out.exists()
+    assert (found.files, found.sampled_pages < 60, found.core_hours > 0) == (8, True, True)
+    assert found.pages == pytest.approx(160, rel=0.15)
+    assert found.input_bytes == pytest.approx(sum(p.stat().st_size for p in mirror.folder.rglob("*.warc.gz")), rel=0.05)
+    longtail.build(CRAWL, out, mirror=mirror.url)
+    assert longtail.estimate(CRAWL, out, mirror=mirror.url).files == 0
+
+
+def test_a_selection_is_estimated_with_its_requests(mirror, tmp_path):
+    (hosts := tmp_path / "hosts.txt").write_text("site1.example\nsite2.example\nsite99.example\n")
+    found = longtail.estimate(CRAWL, tmp_path / "out", mirror=mirror.url, hosts=hosts, range_rate=1000)
+    assert (found.files, found.pages, found.range_requests) == (2, 3, 2)
+
+
+def test_parquet_is_sampled_by_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr("longtail.jobs.estimate.SAMPLE_ROWS", 10)
+    pq.write_table(pa.table({"text": ["\n".join(story(seed)) for seed in range(70)]}), tmp_path / "a.parquet")
+    found = longtail.estimate(tmp_path / "a.parquet", tmp_path / "out")
+    assert (found.sampled_pages, found.pages) == (10, 70)
+
+
+def test_the_command_needs_no_source_with_since(mirror, tmp_path, cli):
+    result = cli("build", "--since", CRAWL, "--mirror", mirror.folder, "--out", tmp_path / "out", "--dry-run")
+    assert "core-hours" in result.stdout
+    assert not (tmp_path / "out").exists()

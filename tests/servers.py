@@ -1,0 +1,139 @@
+"""Loopback stand-ins for Common Crawl and S3."""
+
+import gzip
+import re
+import threading
+import time
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from longtail.storage import files
+
+
+class Mirror(ThreadingHTTPServer):
+    """Serves a folder. `faults` yields what goes wrong with each next request: a status, or a name from `_Handler`."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
+        self.faults, self.requests, self.times, self.credentials = iter(()), [], [], []
+        self.redirect_to, self.stall_seconds = None, 0.5
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        pass  # clients hang up
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        server, name = self.server, unquote(urlsplit(self.path).path).lstrip("/")
+        server.requests.append((name, self.headers["Range"]))
+        server.times.append(time.monotonic())
+        server.credentials.append(self.headers["Authorization"])
+        fault, path = next(server.faults, None), server.folder / name
+        if server.redirect_to:
+            return self.answer(302, Location=server.redirect_to + self.path)
+        if isinstance(fault, int) or not path.is_file():
+            return self.answer(fault if isinstance(fault, int) else 404)
+        content, version = path.read_bytes(), {"ETag": f'"{path.stat().st_mtime_ns}"'}
+        span = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")
+        if not span or fault == "no ranges":
+            return self.answer(200, content, fault, **version)
+        if (first := int(span[1])) >= len(content):
+            return self.answer(416)
+        part = content[first : int(span[2]) + 1 if span[2] else None]
+        version["Content-Range"] = f"bytes {first}-{first + len(part) - 1}/{len(content)}"
+        return self.answer(206, part, fault, **version)
+
+    def answer(self, status, content=b"", fault=None, **headers):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(content), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.close_connection = fault in ("cut", "stall")
+        self.wfile.write(content[: len(content) // 2] if self.close_connection else content)
+        time.sleep(self.server.stall_seconds if fault == "stall" else 0)
+
+    def log_message(self, *_):
+        pass
+
+
+def write_crawl(mirror, crawl, archives, languages=None):
+    """A crawl in Common Crawl's layout, from each archive's WARC records, with its listings and a two-file index."""
+    names = [f"crawl-data/{crawl}/segments/1/warc/{number}.warc.gz" for number in range(len(archives))]
+    rows = []
+    for name, records in zip(names, archives, strict=True):
+        content = b""
+        for record in records:
+            url, packed = re.search(rb"Target-URI: (\S+)", record)[1].decode(), gzip.compress(record, mtime=0)
+            host = urlsplit(url).hostname
+            rows.append(
+                {
+                    "url_surtkey": ",".join(reversed(host.removeprefix("www.").split("."))) + f"){urlsplit(url).path}",
+                    "url_host_name": host,
+                    "fetch_status": 200,
+                    "content_mime_type": re.findall(rb"Content-Type: ([\w/]+)", record)[1].decode(),
+                    "content_languages": (languages or {}).get(host, "eng"),
+                    "warc_filename": name,
+                    "warc_record_offset": len(content),
+                    "warc_record_length": len(packed),
+                }
+            )
+            content += packed
+        files.write_bytes(f"{mirror}/{name}", content)
+    index, folder = pa.Table.from_pylist(rows).sort_by("url_surtkey"), f"cc-index/table/cc-main/warc/crawl={crawl}/"
+    parts = [f"{folder}subset=warc/part-{number}.parquet" for number in range(2)]
+    for part, half in zip(parts, (index[: len(index) // 2], index[len(index) // 2 :]), strict=True):
+        with files.put(f"{mirror}/{part}") as file:
+            pq.write_table(half, file, row_group_size=4)
+    index_lines = [folder, f"{folder}subset=robotstxt/part-0.parquet", *parts]
+    for kind, lines in (("warc", names), ("cc-index-table", index_lines)):
+        files.write_bytes(f"{mirror}/crawl-data/{crawl}/{kind}.paths.gz", gzip.compress("\n".join(lines).encode()))
+    return names
+
+
+def use_s3(monkeypatch, port):
+    """Point this process and its children at a loopback server, and return the URL of a new bucket."""
+    import s3fs
+
+    for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_ENDPOINT_URL_S3", "FSSPEC_S3_ENDPOINT_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        monkeypatch.setenv(name, "testing")
+    s3fs.S3FileSystem.clear_instance_cache()
+    files.filesystem(bucket := f"s3://bucket{time.time_ns()}").mkdir(bucket)
+    return bucket
+
+
+@contextmanager
+def moto_bucket(monkeypatch):
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        yield use_s3(monkeypatch, server.get_host_and_port()[1])
+    finally:
+        server.stop()
+
+
+def tables_of(dataset):
+    """A dataset's rows by table, from disk or S3."""
+    found = {name: files.find(f"{dataset}/{name}", ".parquet") for name in ("documents", "removed", "pairs")}
+    return {name: sorted(files.read_table(paths).to_pylist(), key=str) for name, paths in found.items() if paths}

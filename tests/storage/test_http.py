@@ -1,0 +1,85 @@
+import os
+import random
+from itertools import cycle, pairwise, repeat
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from longtail.storage import files, http
+from tests.servers import Mirror
+
+CONTENT = random.Random(0).randbytes(200_000)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("mirror")).joinpath("file").write_bytes(CONTENT)
+    with Mirror(folder) as mirror, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(http, "FIRST_WAIT", 0.0001)
+        yield mirror
+
+
+def fail(server, faults):
+    server.faults, server.requests, server.times = iter(faults), [], []
+    return f"{server.url}/file"
+
+
+@settings(max_examples=30)
+@given(st.lists(st.sampled_from([503, 429, 500, "cut", "no ranges", None]), max_size=4), st.integers(0, 200_000))
+def test_setbacks_change_no_byte(server, faults, start):
+    assert files.read_bytes(fail(server, faults)) == CONTENT
+    with files.open_ranges(fail(server, faults)) as file:
+        file.seek(start)
+        assert file.read(1000) == CONTENT[start : start + 1000]
+        assert file.seek(0, os.SEEK_END) == len(CONTENT)
+
+
+def test_a_download_goes_on_from_its_last_byte_however_often_it_is_cut(server, monkeypatch):
+    monkeypatch.setattr(http, "STALL_SECONDS", 0.3)
+    assert files.read_bytes(fail(server, ["stall", *["cut"] * 9])) == CONTENT
+    assert [span for _, span in server.requests[:3]] == [None, "bytes=100000-", "bytes=150000-"]
+
+
+def test_throttling_is_met_with_growing_waits_of_a_second_or_more_for_minutes(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(http, "FIRST_WAIT", 1)
+    monkeypatch.setattr(http, "time", type("Clock", (), {"sleep": waits.append}))
+    with pytest.raises(TimeoutError, match="503"):
+        files.read_bytes(fail(server, repeat(503)))
+    assert min(waits) >= 1
+    assert all(first < second for first, second in pairwise(waits[:6]))
+    assert len(set(waits)) == len(waits)
+    assert 300 < sum(waits) < 600
+
+
+@pytest.mark.parametrize(("status", "error"), [(403, PermissionError), (404, FileNotFoundError)])
+def test_a_refusal_is_final(server, status, error):
+    with pytest.raises(error, match=str(status)):
+        files.read_bytes(fail(server, [status]))
+    assert len(server.requests) == 1
+
+
+def test_two_versions_of_a_file_are_never_joined(server):
+    (path := server.folder / "changing").write_bytes(CONTENT)
+    fail(server, ["cut"])
+    with files.open_bytes(f"{server.url}/changing") as file:
+        file.read(10)
+        path.write_bytes(CONTENT[::-1])
+        os.utime(path, (1, 1))
+        with pytest.raises(OSError, match="changed on the server"):
+            file.read()
+
+
+def test_a_redirect_is_followed_without_the_credentials(server, tmp_path):
+    fail(server, ["cut"])
+    with Mirror(tmp_path) as front:
+        front.redirect_to = server.url
+        assert files.read_bytes(front.url.replace("//", "//me:secret@") + "/file") == CONTENT
+    assert [bool(header) for header in front.credentials + server.credentials[-2:]] == [True, True, False, False]
+
+
+def test_errors_hold_no_credentials(server):
+    with pytest.raises(TimeoutError) as raised:
+        files.read_bytes(fail(server, cycle([500])) + "?token=secret")
+    assert "secret" not in str(raised.value)
