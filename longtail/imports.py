@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+class _Refusal:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == self._module:
+            raise ModuleNotFoundError(name=name)
+
+
 @contextmanager
 def hidden(module: str) -> Iterator[None]:
     """Make a module that is not yet loaded look uninstalled."""
-    if module in sys.modules:
-        yield
-        return
-    sys.modules[module] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, refusal := _Refusal(module))
     try:
         yield
     finally:
-        del sys.modules[module]
+        sys.meta_path.remove(refusal)
