@@ -3,26 +3,11 @@
 from collections import Counter
 
 from longtail.corpus.manifest import Manifest
+from longtail.corpus.reasons import REASONS
 from longtail.storage import files
 
 MOST_LINES = 20
 SAMPLE_PAIRS = 5
-
-REASONS = {
-    "blocklist": "on a blocked domain",
-    "noai": "opted out with noai",
-    "tdm_reservation": "reserved against text and data mining",
-    "damaged_record": "cut off or malformed in the file",
-    "no_text": "no main text",
-    "too_short": "too little text",
-    "symbols": "more symbols or numbers than words",
-    "repetition": "repeats itself",
-    "junk_lines": "only menus, spam and the like",
-    "no_language": "not in any language",
-    "exact_duplicate": "the same text as a kept page",
-    "near_duplicate": "nearly the same text as a kept page",
-    "repeated_lines": "only lines that its host repeats",
-}
 
 
 def show_dataset(out: str, manifest: Manifest) -> None:

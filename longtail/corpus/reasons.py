@@ -2,6 +2,7 @@
 
 REASONS = {
     "blocklist": "on a blocked domain",
+    "takedown": "taken down on request",
     "noai": "opted out with noai",
     "tdm_reservation": "reserved against text and data mining",
     "damaged_record": "cut off or malformed in the file",

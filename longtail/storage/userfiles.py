@@ -38,11 +38,13 @@ def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
     else:
         rows = _delimited_rows(path, required)
     wanted = {column.lower(): column for column in required}
+    columns, names = None, []
     for number, row in enumerate(rows, 1):
-        row = {wanted.get(column.strip().lower(), column.strip()): value for column, value in row.items()}
-        if missing := [column for column in required if column not in row]:
-            raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
-        yield row
+        if (found := list(row)) != columns:  # once, unless the rows differ
+            columns, names = found, [wanted.get(column.strip().lower(), column.strip()) for column in found]
+            if missing := [column for column in required if column not in names]:
+                raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
+        yield row if names == columns else dict(zip(names, row.values(), strict=True))
 
 
 @contextmanager
@@ -88,11 +90,14 @@ def _delimited_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
         reader = csv.reader(chain(head[position + 1 :], file), delimiter=delimiter, strict=True)
         try:
             for cells in reader:
-                if any(cell.strip() for cell in cells[len(header) :]):
-                    raise csv.Error("more cells than the header has")
-                if any(cell.strip() for cell in cells):
+                if len(cells) != len(header):
+                    if "".join(cells[len(header) :]).strip():
+                        raise csv.Error("more cells than the header has")
                     cells += [""] * (len(header) - len(cells))
-                    yield {column: cell for column, cell in zip(header, cells, strict=False) if column}
+                if "".join(cells).strip():
+                    row = dict(zip(header, cells, strict=False))
+                    row.pop("", None)
+                    yield row
         except csv.Error as error:
             line = position + 1 + reader.line_num
             raise UsageError(f"Line {line} of {path} is malformed ({error}): quote the cell that causes it.") from None

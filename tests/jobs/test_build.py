@@ -38,7 +38,7 @@ def outcomes(dataset):
 
 def test_every_page_has_one_outcome(dataset):
     kept, removed = outcomes(dataset)
-    assert len({row["id"] for row in kept + removed}) == len(kept + removed) == 75
+    assert len({row["id"] for row in kept + removed}) == len(kept + removed) == 76
     reasons = {row["url"].split("/")[2].removesuffix(".example"): row["reason"] for row in removed}
     expected = {
         "poems": "noai",
@@ -51,7 +51,7 @@ def test_every_page_has_one_outcome(dataset):
     scripts = {"hsb_Latn", "deu_Latn", "yor_Latn", "amh_Ethi", "tha_Thai", "cmn_Hani", "hin_Deva", "ukr_Cyrl"}
     assert {row["language"] for row in kept} >= scripts
     counts = json.loads((dataset / "manifest.json").read_text())["batches"][0]["counts"]
-    assert (counts["pages"], sum(counts["kept"].values()), counts["removed"]["exact_duplicate"]) == (75, len(kept), 12)
+    assert (counts["pages"], sum(counts["kept"].values()), counts["removed"]["exact_duplicate"]) == (76, len(kept), 12)
 
 
 def test_duplicates_point_at_kept_pages(dataset):
@@ -185,8 +185,8 @@ def test_nothing_private_is_written_anywhere(tmp_path, in_process):
 
 def test_languages_select(crawl, tmp_path, in_process):
     counts = longtail.build(crawl, tmp_path, languages="hsb, Thai").counts
-    assert counts.kept == {"hsb_Latn": 4, "tha_Thai": 1}
-    assert counts.kept.total() + counts.removed.total() + counts.other_languages == 75
+    assert counts.kept == {"hsb_Latn": 5, "tha_Thai": 1}
+    assert counts.kept.total() + counts.removed.total() + counts.other_languages == 76
 
 
 def test_rows_without_urls(tmp_path, in_process):
@@ -235,7 +235,7 @@ def test_extract_filters_nothing_and_replaces_its_last_result(crawl, tmp_path, i
     longtail.extract(crawl, tmp_path)
     summary = longtail.extract(crawl / "sample.warc.gz", tmp_path)
     texts = {row["url"]: row["text"] for row in pq.read_table(tmp_path).to_pylist()}
-    assert summary.pages == pq.read_table(tmp_path).num_rows == 25
+    assert summary.pages == pq.read_table(tmp_path).num_rows == 26
     assert "not ready yet" in texts["https://soon.example/"]
     assert "ชาวนาในหมู่บ้าน" in texts["https://khao.example/na"]
     assert texts["https://mirror.example/rain"] == texts["https://gardening.example/rain"]
