@@ -55,7 +55,7 @@ def write_tables(folder: str, parts: Parts) -> None:
 def write_seeds(folder: str, parts: Parts) -> None:
     """Each language's training lines, as `language add` takes them. An old file might hold what is now test text."""
     for path in files.find(folder, ".txt"):
-        if path.removeprefix(folder).startswith("/train-") and "/" not in path.removeprefix(f"{folder}/"):
+        if path.startswith(f"{folder}/train-"):
             files.remove(path)
     seeds = defaultdict(list)
     for example in parts[TRAIN]:

@@ -11,7 +11,7 @@ from longtail.annotation.forms import DOCUMENT_TAGS, Form
 from longtail.annotation.labels import decide
 from longtail.annotation.parts import Example, split_by_host, write_line_labels, write_seeds, write_tables
 from longtail.annotation.rounds import Item
-from longtail.annotation.sheets import write_sheet
+from longtail.annotation.sheets import write_json, write_sheet
 from longtail.annotation.votes import Votes, is_model
 from longtail.corpus.splits import TEST, TRAIN, site_of
 from longtail.errors import UsageError
@@ -20,7 +20,7 @@ from longtail.settings.annotation import HandoverSettings, Task
 from longtail.settings.base import Location
 from longtail.storage import files
 
-REVIEW = "review.csv"
+REVIEW, RECORD = "review.csv", "split.json"
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Split:
 def split(votes: Sources, out: Location, **settings: Any) -> Split:
     """Write the results of one task's rounds as parts that share no host. Decisions in `review.csv` are applied."""
     chosen, out = HandoverSettings.load(**settings), files.locate(out)
+    if files.find(out) and not files.exists(f"{out}/{RECORD}"):
+        raise UsageError(f"{out} holds files that `split` did not write: choose an empty --out.")
     found = gather(votes, chosen)
     forms = [project.form for project in found.rounds]
     if not forms or any((form.task, form.choices()) != (forms[0].task, forms[0].choices()) for form in forms):
@@ -43,6 +45,7 @@ def split(votes: Sources, out: Location, **settings: Any) -> Split:
     failed = failed_workers(found, chosen.pass_mark)
     set_aside(found, failed, wholly=True)
     task = forms[0].task
+    write_json(f"{out}/{RECORD}", {"task": task, "settings": chosen.model_dump()})
     items = {item.id: item for project in found.rounds for item in project.items if not item.known}
     fair = {item.id for project in found.rounds if project.for_testing for item in project.items}
     if task == "language":
@@ -66,7 +69,7 @@ def _language_examples(
     examples = []
     for line in testset.reviewed(lines, decisions):
         item = items[line.item]
-        tags = [tag for tag in DOCUMENT_TAGS if line.item in verdicts[tag] and verdicts[tag][line.item].label == "1"]
+        tags = [tag for tag in DOCUMENT_TAGS if (found := verdicts.get(tag, {}).get(item.id)) and found.label == "1"]
         row = {"text": line.text, "label": line.label, "url": item.url, "votes": line.agreeing, "document_tags": tags}
         row["model_labelled"] = not line.by_people
         examples.append(Example(row, line.label, site_of(item.url, item.id), line.by_people and item.id in fair))

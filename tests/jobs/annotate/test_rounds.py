@@ -113,6 +113,14 @@ def test_language_spans_feed_the_language_commands(dataset, tmp_path):
         assert {row["text"] for row in train + test} - {row["text"] for row in left} == {first["text"]}
 
 
+def test_split_writes_over_nothing_but_its_own_files(dataset, tmp_path):
+    longtail.annotate.sample(dataset, tmp_path / "round", languages="hsb")
+    vote(tmp_path / "round", lambda *_: Answer())
+    with pytest.raises(UsageError, match="choose an empty --out"):
+        longtail.annotate.split(tmp_path / "round", tmp_path)
+    assert not longtail.annotate.split(tmp_path / "round", tmp_path / "parts").train
+
+
 def test_line_labels_feed_quality_train(tmp_path):
     pytest.importorskip("torch")
     lines = ["Home | News | Page {}", "On day {} the children sang in the old church of the village."]
