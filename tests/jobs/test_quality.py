@@ -9,7 +9,7 @@ from random import Random
 
 import pyarrow as pa
 import pytest
-import requests
+import urllib3
 
 import longtail
 from longtail.errors import UsageError
@@ -120,12 +120,8 @@ def test_against_transformers_serve(folder):
     longtail.quality.sample(folder / "tiny.jsonl", folder)
     with subprocess.Popen(command) as server:
         try:
-            waiting = requests.Session()
-            waiting.mount(
-                "http://",
-                requests.adapters.HTTPAdapter(max_retries=requests.adapters.Retry(99, backoff_factor=1, backoff_max=2)),
-            )
-            waiting.get(f"http://127.0.0.1:{port}/health").raise_for_status()
+            until_it_starts = urllib3.Retry(99, backoff_factor=1, backoff_max=2)
+            urllib3.request("GET", f"http://127.0.0.1:{port}/health", retries=until_it_starts)
             with pytest.raises(UsageError, match="labelled no line"):  # so small a model only repeats the lines
                 longtail.quality.label(folder, **settings)
             assert "The mill reopened" in next((folder / "_llm").rglob("*.txt")).read_text()

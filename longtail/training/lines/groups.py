@@ -28,7 +28,7 @@ def read_groups(path: str) -> dict[str, str]:
         label, category = normal_label(row["label"]), row["category"].strip().lower()
         if category and category not in CATEGORIES:
             raise UsageError(f"{path} gives {label!r} the category {category!r}: use one of {', '.join(CATEGORIES)}.")
-        if category and groups.setdefault(label, category) != category:
+        if label and category and groups.setdefault(label, category) != category:
             raise UsageError(f"{path} gives {label!r} two categories: keep one.")
     return groups
 

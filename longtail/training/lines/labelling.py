@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -82,7 +83,7 @@ def parse_rows(answer: str, count: int) -> list[str | None]:
 
 def normal_label(text: str) -> str:
     """Words alone, so that no label is a formula in a spreadsheet."""
-    label = " ".join(re.findall(r"[^\W_]+", text.lower()))
+    label = " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).lower()))
     return "clean" if label.split()[:1] == ["clean"] else label
 
 
