@@ -6,7 +6,6 @@ import traceback
 from functools import cache
 
 from longtail.engines.base import ONE_THREAD, Call
-from longtail.imports import hidden
 
 
 def serve(call: Call) -> bytes | Exception:
@@ -28,5 +27,3 @@ def _prepare() -> None:
 
     os.environ.update(ONE_THREAD)
     pa.set_cpu_count(1)
-    with hidden("pandas"):  # pyarrow looks for it once, which takes a fifth of a second
-        pa.array([])

@@ -1,0 +1,105 @@
+"""Pages a second on each engine once it has started, or with --shuffle, the seconds that a shuffle takes.
+
+usage: python benchmarks/engines.py CRAWL [--runs 3]
+       python benchmarks/engines.py --shuffle MEGABYTES [--partitions 64]
+
+Each engine first builds the crawl once untimed, which loads the models in its workers. The shuffle through storage is
+compared with Spark's and with Ray Data's, which needs `pip install "ray[data]"`.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow as pa
+
+from longtail.corpus.manifest import Manifest
+from longtail.corpus.sources import find_inputs
+from longtail.engines import Work, open_work, shuffle
+from longtail.jobs.build.batch import add_batch
+from longtail.jobs.build.scan import model_versions
+from longtail.settings.base import EngineSettings
+from longtail.settings.build import BuildSettings, RowSettings
+from longtail.storage import files
+
+FILE_MEGABYTES, ROW_BYTES = 16, 256
+
+
+def timed(work: Work, job: Callable[[Work], int], runs: int) -> tuple[float, int]:
+    """The median seconds after one untimed run, and the job's result."""
+    seconds = []
+    for _ in range(runs + 1):
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            result = job(replace(work, folder=folder))
+            seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds[1:]), result
+
+
+def build(crawl: str, work: Work) -> int:
+    manifest, out, settings = Manifest(settings={}), f"{work.folder}/out", RowSettings()
+    add_batch(work, out, manifest, find_inputs(crawl, BuildSettings(), out), settings, model_versions(settings))
+    return manifest.counts.pages
+
+
+def write_rows(folder: str, megabytes: int, partitions: int) -> list[str]:
+    chance, count, paths = np.random.default_rng(0), min(megabytes, FILE_MEGABYTES) * 2**20 // ROW_BYTES, []
+    for number in range(-(-megabytes // FILE_MEGABYTES)):
+        rows = pa.Array.from_buffers(pa.binary(ROW_BYTES), count, [None, pa.py_buffer(chance.bytes(count * ROW_BYTES))])
+        table = pa.table({"partition": chance.integers(0, partitions, count), "row": rows})
+        paths.append(files.write_table(f"{folder}/{number}.parquet", table))
+    return paths
+
+
+def by_engine(paths: list[str], partitions: int, work: Work) -> int:
+    return sum(map(len, work.shuffle("shuffle", paths, partitions)))
+
+
+def through_storage(paths: list[str], partitions: int, work: Work) -> int:
+    return by_engine(paths, partitions, replace(work, engine=SimpleNamespace(run=work.engine.run)))
+
+
+def by_ray_data(paths: list[str], partitions: int, work: Work) -> int:
+    import ray.data
+
+    def write(rows: pa.Table) -> dict[str, list[str]]:
+        return {"path": [files.write_table(f"{work.folder}/{rows['partition'][0]}.parquet", rows)]}
+
+    ray.data.DataContext.get_current().enable_progress_bars = False
+    groups = ray.data.read_parquet(paths).groupby("partition", num_partitions=partitions)
+    return len(groups.map_groups(write, batch_format="pyarrow").take_all())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("crawl", nargs="?")
+    parser.add_argument("--shuffle", type=int, metavar="MEGABYTES")
+    parser.add_argument("--partitions", type=int, default=shuffle.FAN_OUT)
+    parser.add_argument("--engines", default="local,ray,spark")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    if not (options.crawl or options.shuffle):
+        parser.error("give a crawl or --shuffle")
+    with tempfile.TemporaryDirectory() as folder:
+        paths, first = write_rows(folder, options.shuffle or 0, options.partitions), None
+        for engine in options.engines.split(","):
+            with open_work(EngineSettings(engine=engine, workers=options.workers), folder) as work:
+                if options.crawl:
+                    seconds, pages = timed(work, partial(build, options.crawl), options.runs)
+                    first = first or seconds
+                    print(f"{engine:6}{pages / seconds:7.0f} pages/s{first / seconds:6.0%}", flush=True)
+                    continue
+                for way in [through_storage, *{"ray": [by_ray_data], "spark": [by_engine]}.get(engine, [])]:
+                    seconds, count = timed(work, partial(way, paths, options.partitions), options.runs)
+                    print(f"{engine:6}{way.__name__:16}{seconds:7.2f} s{count:6} files", flush=True)
+
+
+if __name__ == "__main__":
+    main()
