@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-NEIGHBOURS = 8
+NEIGHBOURS = 12
 SCORE_STEPS = 1 << 24
 NONE = np.iinfo(np.int64).min
 

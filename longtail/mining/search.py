@@ -4,6 +4,8 @@ A neighbour is one int64: its score above its row number. So the best are the la
 everywhere, and since int8 products are exact, no result depends on how the sides are cut into blocks.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 
@@ -14,6 +16,7 @@ from longtail.mining.vectors import Codes
 
 TILE = {"cpu": (512, 1024), "cuda": (8192, 32768)}
 LANES = 64
+CELLS, PROBED_SHARE = 256, 0.25
 
 
 def search(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarray) -> None:
@@ -33,6 +36,40 @@ def search(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarr
                 (left_scales[rows], held.rows[rows], forward[rows]),
                 (streamed.scales[columns], streamed.rows[columns], backward[columns]),
             )
+
+
+def find_centroids(sample: Codes) -> np.ndarray:
+    """The centres of the cells of an inverted file, by FAISS, which uses a GPU if its build can."""
+    import faiss
+
+    cells = min(CELLS, len(sample.rows))
+    clustering = faiss.Kmeans(
+        sample.codes.shape[1], cells, niter=10, spherical=True, min_points_per_centroid=1, gpu=faiss.get_num_gpus() > 0
+    )
+    clustering.train(sample.codes * sample.scales[:, None])
+    return clustering.centroids
+
+
+def search_nearby(held: Codes, centroids: np.ndarray) -> Callable[[Codes, np.ndarray, np.ndarray], None]:
+    """Like `search`, but a streamed vector meets only the held ones in its nearest cells. Their scores are exact."""
+    centres = Codes.of(centroids)
+
+    def nearest_cells(vectors: Codes, count: int) -> np.ndarray:
+        sums = product(torch.from_numpy(vectors.codes), torch.from_numpy(centres.codes))
+        return (sums * torch.from_numpy(centres.scales)).topk(count, sorted=False).indices.numpy()
+
+    homes = nearest_cells(held, 1)[:, 0]
+
+    def compare(streamed: Codes, forward: np.ndarray, backward: np.ndarray) -> None:
+        probes = np.zeros((len(centroids), len(streamed.rows)), bool)
+        np.put_along_axis(probes, nearest_cells(streamed, int(np.ceil(PROBED_SHARE * len(centroids)))).T, True, axis=0)
+        for cell in np.unique(homes):
+            members, visitors = np.flatnonzero(homes == cell), np.flatnonzero(probes[cell])
+            lists = forward[members], backward[visitors]
+            search(held.take(members), streamed.take(visitors), *lists)
+            forward[members], backward[visitors] = lists
+
+    return compare
 
 
 Edge = tuple[np.ndarray, np.ndarray, np.ndarray]  # of a tile: scales, row numbers and neighbour lists

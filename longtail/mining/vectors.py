@@ -23,7 +23,7 @@ class Codes(NamedTuple):
     def joined(cls, parts: Iterable["Codes"]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, chosen: np.ndarray) -> "Codes":
+    def take(self, chosen: np.ndarray | slice) -> "Codes":
         return Codes(*(array[chosen] for array in self))
 
 

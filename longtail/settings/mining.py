@@ -35,6 +35,9 @@ class MiningSettings(EncoderSettings, SearchSettings):
     min_pair_score: float = Field(
         default=0.5, gt=0, le=1, description="Keep pairs at least this likely to be translations."
     )
+    space_correction: Literal["centre", "whiten", "cbie"] = Field(
+        default="centre", description="How each side's vectors are corrected. Plain encoders like XLM-R need more."
+    )
     self_training: int = Field(
         default=2, ge=0, le=8, description="How often to learn from the confident pairs and mine again."
     )

@@ -6,13 +6,19 @@ from typing import Any
 from longtail.corpus.dataset import sole_writer
 from longtail.engines import Work, open_work
 from longtail.engines.work import digest
+from longtail.jobs.mine.choice import choose
+from longtail.jobs.mine.finalists import find_finalists
+from longtail.jobs.mine.neighbours import find_neighbours
 from longtail.jobs.mine.pages import are_documents, name_documents, read_documents
+from longtail.jobs.mine.profiles import encode_for_search, profile_sides
 from longtail.jobs.mine.publish import MiningSummary, PairFolder, publish
-from longtail.jobs.mine.rounds import mine_sentences
+from longtail.jobs.mine.rounds import match_in_rounds
 from longtail.jobs.mine.shards import embed_side
 from longtail.jobs.mine.sides import Read, find_side, labels_for, name_language, read_files, stamps
+from longtail.jobs.mine.translated import align_pages
 from longtail.mining.encoders import check_encoder
 from longtail.mining.inputs import read_pairs
+from longtail.mining.sentences import MAX_CHARACTERS
 from longtail.settings.base import Location
 from longtail.settings.mining import EncoderSettings, MineSettings, MiningSettings
 from longtail.storage import files
@@ -72,14 +78,41 @@ def _mine(
     model, labels = f"{encoder.encoder}@{check_encoder(encoder)}", (folder.source, folder.target)
     for label, side in zip(labels, reads, strict=True):
         if not any(read.parts for read in side):
-            return folder.end([*notes, f"The {label} side has no sentences, so there is nothing to pair."], model)
-    source, target = (
+            notes += [*_left_out(reads), f"The {label} side has no sentences, so there is nothing to pair."]
+            return folder.end(notes, model)
+    sides = [
         embed_side(work, label, side, f"{store}/vectors/{digest(model, encoder)}/{label}", encoder)
         for label, side in zip(labels, reads, strict=True)
-    )
-    chosen = mine_sentences(work, source, target, [f"{folder.out}/{name}" for name in folder.files()])
-    publish(work, folder, chosen, source, target)
+    ]
+    order = slice(None, None, 1 if len(sides[0]) <= len(sides[1]) else -1)  # from here on, the small side is first
+    profiles = profile_sides(work, sides[order], settings.space_correction)
+    codes = [encode_for_search(work, profile) for profile in profiles]
+    neighbours = find_neighbours(work, codes[0], codes[1], settings.pair_search)
+    finalists = find_finalists(work, profiles[0], profiles[1], neighbours)
+    seeds = [pair[order] for pair in _seeds(settings)]
+    matches = match_in_rounds(work, finalists, profiles, settings.self_training, seeds, encoder)
+    aligned = align_pages(work, reads[order], profiles, matches)
+    by_column = dict(zip(("source", "target")[order], sides[order], strict=True))
+    published = [f"{folder.out}/{name}" for name in folder.files()]
+    chosen, best = choose(work, matches, aligned, by_column, published, settings.min_pair_score)
+    publish(work, folder, chosen, by_column)
+    notes += _left_out(reads, matches.copies, matches.strangers)
+    if not folder.files():
+        notes.append(
+            f"No pair reached the score {settings.min_pair_score}, and the best had {best:.2f}: the sides may share no"
+            " translations, or the encoder may not know a language (try --seed-pairs or another --encoder)."
+        )
     return folder.end(notes, model)
+
+
+def _left_out(reads: Sequence[list[Read]], copies: int = 0, strangers: int = 0) -> list[str]:
+    counts = {
+        f"not text, or over {MAX_CHARACTERS:,} characters": sum(read.skipped for side in reads for read in side),
+        "the same on both sides": copies,
+        "in another language": strangers,
+    }
+    reasons = [f"{count:,} {reason}" for reason, count in counts.items() if count]
+    return [f"Sentences left out: {'; '.join(reasons)}."] if reasons else []
 
 
 def _seeds(settings: MiningSettings) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pyarrow as pa
 
 from longtail.storage import files
 
@@ -18,3 +19,14 @@ def read_arrays(path: str, *names: str) -> dict[str, np.ndarray]:
     """The arrays with these names, or all."""
     with files.filesystem(path).open(path) as file, np.load(file) as arrays:
         return {name: arrays[name] for name in names or arrays}
+
+
+def write_bundle(prefix: str, rows: np.ndarray, texts: list[str], vectors: np.ndarray) -> None:
+    """Some sentences of a side, gathered once so that later steps need not read every shard."""
+    files.write_table(f"{prefix}.parquet", pa.table({"text": pa.array(texts, pa.string())}))
+    write_arrays(f"{prefix}.npz", rows=rows, vectors=vectors.astype(np.float16))
+
+
+def read_bundle(prefix: str) -> tuple[np.ndarray, list[str], np.ndarray]:
+    rows, vectors = read_arrays(f"{prefix}.npz").values()
+    return rows, files.read_table([f"{prefix}.parquet"])["text"].to_pylist(), vectors.astype(np.float32)

@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from longtail.engines import Work
 from longtail.jobs.mine.arrays import read_arrays, write_arrays
+from longtail.jobs.mine.shards import LARGEST_SHARD
 from longtail.mining.neighbours import merge, no_neighbours
 from longtail.mining.vectors import Codes
 
 HELD_ROWS = 131_072
 FEWEST_STREAMED, MOST_STREAMED, USUAL_TASKS = 4096, 1_048_576, 32
+FEWEST_FOR_FAISS, COMPARISONS_FOR_FAISS = 100_000, 10**12
+CLUSTERED_ROWS = 32_768
 
 Sized = tuple[str, int]  # a file of `Codes`, and its rows
 
@@ -24,8 +28,11 @@ class Neighbours:
     backward: list[Sized]
 
 
-def find_neighbours(work: Work, small: Sequence[Sized], big: Sequence[Sized], cells: str | None = None) -> Neighbours:
-    """With `cells`, a file of centroids, only vectors in nearby cells are compared."""
+def find_neighbours(work: Work, small: Sequence[Sized], big: Sequence[Sized], method: str = "auto") -> Neighbours:
+    huge = _rows(small) >= FEWEST_FOR_FAISS and _rows(small) * _rows(big) >= COMPARISONS_FOR_FAISS
+    cells = None
+    if method == "faiss" or (method == "auto" and huge):
+        (cells,) = work.map("cluster vectors", _cluster, [small], gpu=True)
     streamed_rows = min(max(_rows(big) // USUAL_TASKS, FEWEST_STREAMED), MOST_STREAMED)
     blocks, streams = _pack(small, HELD_ROWS), _pack(big, streamed_rows)
     items = [(block, stream) for block in blocks for stream in streams]
@@ -52,15 +59,23 @@ def read_codes(path: str) -> Codes:
     return Codes(**read_arrays(path))
 
 
+def _cluster(small: list[Sized], out: str) -> str:
+    from longtail.mining.search import find_centroids
+
+    sample = Codes.joined(read_codes(path) for path, _ in _pack(small, CLUSTERED_ROWS + LARGEST_SHARD)[0])
+    return write_arrays(f"{out}.npz", centroids=find_centroids(sample.take(slice(CLUSTERED_ROWS))))
+
+
 def _search(item: tuple[list[Sized], list[Sized]], cells: str | None, out: str) -> str:
-    from longtail.mining.search import search
+    from longtail.mining.search import search, search_nearby
 
     block, stream = item
     held = Codes.joined(read_codes(path) for path, _ in block)
     forward, backward = no_neighbours(len(held.rows)), []
+    compare = search_nearby(held, read_arrays(cells)["centroids"]) if cells else partial(search, held)
     for part in _pack(stream, HELD_ROWS // 2):
         backward.append(no_neighbours(_rows(part)))
-        search(held, Codes.joined(read_codes(path) for path, _ in part), forward, backward[-1])
+        compare(Codes.joined(read_codes(path) for path, _ in part), forward, backward[-1])
     return write_arrays(f"{out}.npz", forward=forward, backward=np.concatenate(backward))
 
 

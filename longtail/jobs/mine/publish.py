@@ -1,10 +1,9 @@
-"""Adds pairs to a folder. A sentence that is in it already is never paired again, which makes every rerun safe."""
+"""Adds pairs to a folder."""
 
 import json
-import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,22 +11,11 @@ from longtail.corpus.schemas import PAIRS
 from longtail.engines import Work
 from longtail.engines.work import digest
 from longtail.errors import UsageError
+from longtail.jobs.mine.choice import ENDS
 from longtail.jobs.mine.shards import Side
-from longtail.mining.sentences import sentence_key, split_sentences
 from longtail.storage import files
 
 RECORD = ".mined.json"  # hidden, so that readers of the folder pass over it
-FILE_ROWS = 500_000
-_JOINED = re.compile(r":\d+-\d+$")  # the id of several sentences of a page
-
-# Pairs before they get their text. Each side's rows are consecutive sentences; `id` and `url` are set for aligned ones.
-CHOSEN = pa.schema(
-    [
-        *((f"{side}_rows", pa.list_(pa.int64())) for side in ("source", "target")),
-        *((f"{side}_{name}", pa.string()) for side in ("source", "target") for name in ("id", "url")),
-        ("score", pa.float32()),
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -85,37 +73,22 @@ class PairFolder:
         files.write_bytes(f"{self.path}/{RECORD}", json.dumps(record).encode())
 
 
-def published_rows(paths: list[str], column: str, side: Side) -> np.ndarray:
-    """The rows of a side that published pairs hold, alone or joined."""
-    keys = set()
-    for table in files.stream_tables(paths, [f"{column}_id", column]):
-        for name, text in zip(*table.to_pydict().values(), strict=True):
-            keys.update(map(sentence_key, [text, *_possible_parts(text)] if _JOINED.search(name) else [text]))
-    rows = side.rows_of(np.fromiter(keys, np.int64))
-    return rows[rows >= 0]
-
-
-def _possible_parts(text: str) -> list[str]:
-    """A joint may have been a line's end, which the text no longer shows."""
-    cuts = [space.start() for space in re.finditer(" ", text)]
-    return [*split_sentences(text), *(text[:cut] for cut in cuts), *(text[cut:] for cut in cuts)]
-
-
-def publish(work: Work, folder: PairFolder, chosen: list[str], source: Side, target: Side) -> None:
+def publish(work: Work, folder: PairFolder, chosen: list[str], sides: Mapping[str, Side]) -> None:
+    """`sides` are named by their columns, small side first."""
     name = digest(folder.run, folder.files())[:12]
     items = [(path, f"{folder.path}/{name}-{number:05}.parquet") for number, path in enumerate(chosen)]
-    work.map("publish pairs", _write, items, source, target, unit="files")
+    work.map("publish pairs", _write, items, sides, unit="files")
 
 
-def _write(item: tuple[str, str], source: Side, target: Side, out: str) -> None:
+def _write(item: tuple[str, str], sides: Mapping[str, Side], out: str) -> None:
     chosen = files.read_table([item[0]])
     columns = {"score": chosen["score"]}
-    for name, side in (("source", source), ("target", target)):
-        rows = chosen[f"{name}_rows"].combine_chunks()
+    for end, (name, side) in zip(ENDS, sides.items(), strict=True):
+        rows = chosen[f"{end}_rows"].combine_chunks()
         sentences = side.table(rows.values.to_numpy())
-        texts = pa.ListArray.from_arrays(rows.offsets, sentences["text"].combine_chunks())
-        columns[name] = pc.binary_join(texts, " ")
+        columns[name] = pc.binary_join(pa.ListArray.from_arrays(rows.offsets, sentences["text"].combine_chunks()), " ")
         for column in ("id", "url"):
-            usual = sentences[column].take(rows.offsets[:-1])
-            columns[f"{name}_{column}"] = pc.coalesce(chosen[f"{name}_{column}"], usual)
+            columns[f"{name}_{column}"] = pc.coalesce(
+                chosen[f"{end}_{column}"], sentences[column].take(rows.offsets[:-1])
+            )
     files.write_table(item[1], pa.table([columns[name] for name in PAIRS.names], PAIRS))

@@ -1,7 +1,6 @@
 """Reads a side into tables of sentences, and names its language."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,12 +10,11 @@ import xxhash
 
 from longtail.engines import Work
 from longtail.errors import UsageError
-from longtail.filters.language import load_identifier
 from longtail.filters.language.codes import NO_LANGUAGE, canonical, iso_code
 from longtail.filters.language.labels import resolve_languages
 from longtail.mining.inputs import Sentence, read_sentences
 from longtail.mining.sentences import is_text, sentence_key
-from longtail.settings.language import ModelSettings
+from longtail.mining.strangers import label_shares
 from longtail.storage import files
 
 SENTENCES = pa.schema([("key", pa.int64()), ("id", pa.string()), ("text", pa.string()), ("url", pa.string())])
@@ -103,9 +101,5 @@ def choose_label(seen: Sequence[str], allowed: tuple[str, ...]) -> str:
 
 
 def _commonest_labels(part: str, out: str) -> list[str]:
-    lines = files.read_table([part]).sort_by("key")["text"][:IDENTIFIED_LINES].combine_chunks()
-    found = load_identifier(ModelSettings()).identify_lines(lines)["languages"].to_pylist()
-    votes = Counter[str]()
-    for line, labels in zip(lines.to_pylist(), found, strict=True):
-        votes[labels[0]] += min(len(line), 200)
-    return [label for label, _ in votes.most_common() if label != NO_LANGUAGE]
+    lines = files.read_table([part]).sort_by("key")["text"][:IDENTIFIED_LINES].to_pylist()
+    return [label for label in label_shares(lines) if label != NO_LANGUAGE]

@@ -1,0 +1,86 @@
+"""Matches candidates one to one, and turns their scores into probabilities without any gold pairs.
+
+The pairs that would be chosen if the real choices were gone are decoys: nearly all are wrong, so they show how high
+chance reaches for this encoder, these languages and this many sentences. Whatever exceeds that is translations.
+"""
+
+import numpy as np
+from scipy.special import expit, gammainc, gammaln, logit
+
+from longtail.kernels import kernel
+
+# Chance: the top quarter of wrong matches falls off exponentially, and a few near-translations reach further.
+TAIL, FAR_TAIL, FAR_REACH = 0.25, 0.002, 3
+SCALE_PER_SPREAD, BEST_OVER_SECOND = 0.55, 0.8  # how that tail follows from the decoys'
+MOSTLY_CHANCE = 0.35  # below this share of translations, the matches themselves show the tail too
+# Translations: a gamma distribution, in units of that tail, so high and wide that it cannot explain away a misfit.
+LOWEST_MEAN, LEAST_DEVIATION, REACH_BELOW = 6.0, 5.0, 2.0
+# What stands in where there are few sentences: a value, and how many observations it is worth.
+USUAL_START, USUAL_SCALE, USUAL_MEAN = (5.0, 1), (1.5, 20), (12.0, 15)
+ITERATIONS = 60
+
+
+def match(rows: np.ndarray, others: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The places of the pairs chosen greedily, best first, such that no sentence is used twice."""
+    order = np.lexsort((others, rows, -scores))
+    return order[_first_uses(*(np.unique(side, return_inverse=True)[1][order] for side in (rows, others)))]
+
+
+def decide(
+    rows: np.ndarray, others: np.ndarray, scores: np.ndarray, taught: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the matched pairs, best first, and the probability that each is a translation.
+
+    `taught` marks candidates with a sentence that self-training has seen. They score too well to be decoys.
+    """
+    chosen = match(rows, others, scores)
+    rest = np.setdiff1d(np.flatnonzero(~taught), chosen)
+    decoys = scores[rest][match(rows[rest], others[rest], scores[rest])]
+    return chosen, probabilities(scores[chosen], decoys) if len(chosen) else np.empty(0)
+
+
+def probabilities(scores: np.ndarray, decoys: np.ndarray) -> np.ndarray:
+    """Fit a mixture of chance and translations to scores in falling order, by expectation maximisation."""
+    low, high = np.quantile(decoys, [1 - TAIL, 0.97]) if len(decoys) else (0, 0)
+    scale = _blend(SCALE_PER_SPREAD * (high - low), len(decoys), *USUAL_SCALE)
+    tail = by_decoys = np.array([_blend(low + BEST_OVER_SECOND * scale, len(decoys), *USUAL_START), scale])
+    rising = scores[::-1].astype(np.float64)
+    share, mean, deviation = 0.1, USUAL_MEAN[0], LEAST_DEVIATION
+    for iteration in range(ITERATIONS):
+        heights, odds = (rising - tail[0]) / tail[1], logit(share)
+        shape = max((mean + REACH_BELOW) ** 2 / deviation**2, 2)
+        probability = expit(odds + _log_ratio(heights, shape, shape / (mean + REACH_BELOW)))
+        # Below the tail the two are not told apart by score, only counted.
+        hidden = gammainc(shape, REACH_BELOW * shape / (mean + REACH_BELOW)) / (1 - TAIL)
+        right = np.where(heights > 0, probability, expit(odds + np.log(hidden + 1e-300)))
+        weights = right * (heights > 0)
+        share = (right.sum() + 0.5) / (len(right) + 2)
+        mean = max((weights @ heights + np.prod(USUAL_MEAN)) / (weights.sum() + USUAL_MEAN[1]), LOWEST_MEAN)
+        deviation = max(np.sqrt(weights @ (heights - mean) ** 2 / (weights.sum() + 1)), LEAST_DEVIATION)
+        if iteration >= ITERATIONS // 6:
+            wrong = np.cumsum(1 - right)
+            low, high = np.interp(wrong[-1] * (1 - TAIL * np.array([1, 1 / np.e])), wrong, rising)
+            trust = max(1 - share / MOSTLY_CHANCE, 0) * wrong[-1] / (wrong[-1] + 100)
+            tail = trust * np.array([low, high - low]) + (1 - trust) * by_decoys
+    return probability[::-1]
+
+
+def _log_ratio(heights: np.ndarray, shape: float, rate: float) -> np.ndarray:
+    """How much likelier each of these rising heights is for a translation than by chance. It never falls."""
+    above = np.maximum(heights, 0)
+    chance = np.logaddexp(np.log(TAIL) - heights, np.log(FAR_TAIL / FAR_REACH) - above / FAR_REACH)
+    scaled = (above + REACH_BELOW) * rate
+    return np.maximum.accumulate((shape - 1) * np.log(scaled) - scaled + np.log(rate) - gammaln(shape) - chance)
+
+
+def _blend(measured: float, count: int, usual: float, worth: int) -> float:
+    return (measured * count + usual * worth) / (count + worth)
+
+
+@kernel
+def _first_uses(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    chosen, taken = np.zeros(len(rows), np.bool_), np.zeros((2, len(rows)), np.bool_)
+    for place in range(len(rows)):
+        if not (taken[0, rows[place]] or taken[1, others[place]]):
+            chosen[place] = taken[0, rows[place]] = taken[1, others[place]] = True
+    return chosen
