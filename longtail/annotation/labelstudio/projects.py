@@ -13,7 +13,7 @@ from longtail.storage import files
 from longtail.storage.userfiles import Row
 
 STYLE = """
-    .shown div { unicode-bidi: plaintext; text-align: start; }
+    .shown * { unicode-bidi: plaintext; text-align: start; }
     .main { border: 1px solid #888; border-radius: 4px; padding: 8px; margin: 8px 0; font-size: 1.1em; }
     .context { opacity: 0.6; }
   """
