@@ -60,6 +60,7 @@ class Manifest(BaseModel):
     failed_inputs: dict[str, str] = Field(default_factory=dict)  # the cause, by source, until a run reads it
     shortfalls: dict[str, int] = Field(default_factory=dict)  # documents that each quota still lacks
     pairs: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    mining: dict[str, Any] = Field(default_factory=dict)  # the settings that all pairs share
     selections: list[str] = Field(default_factory=list)  # hashes of the index searches whose records are all read
     takedowns: list[str] = Field(default_factory=list)  # hashes of URLs and domains
     takedown_step: Literal["count", "erase"] | None = None  # where an unfinished takedown goes on

@@ -3,7 +3,11 @@ from collections import Counter
 import pytest
 
 import longtail
+from longtail.corpus.dataset import read_manifest
+from longtail.errors import UsageError
 from longtail.jobs.build import overlap
+from longtail.jobs.build.refresh import note_run
+from longtail.settings.build import BuildSettings
 from longtail.storage import files
 from tests.crawls import contents, page, rows_of, story, story_pages, write_warc
 
@@ -30,3 +34,20 @@ def test_an_overlapping_crawl_reads_no_old_text_and_the_index_once(
     assert counts.removed == {"near_duplicate": 5, "exact_duplicate": 5}
     assert sorted(row["url"] for row in rows_of(out)) == sorted(f"https://site{n}.example/" for n in range(65))
     assert 10 <= sum(sifted) < 20 if most_filter_bytes > 1 else sum(sifted) == 60
+
+
+def test_pairs_are_not_mixed_with_those_of_other_settings_and_new_models_are_named(tmp_path, in_process, caplog):
+    longtail.build(write_warc(tmp_path / "a.warc.gz", story_pages([1])), out := str(tmp_path / "out"))
+
+    def start(**settings):
+        note_run(out, read_manifest(out), BuildSettings(mine="de:en", **settings), {"extractor": "newer"})
+
+    start()
+    assert "other versions of these models: extractor" in caplog.text
+    files.write_bytes(f"{out}/pairs/deu_Latn-eng_Latn/0.parquet", b"")
+    start(max_big_side=5)
+    with pytest.raises(UsageError, match='encoder = "sentence-transformers/LaBSE", not "other"'):
+        start(encoder="other")
+    files.remove(f"{out}/pairs")
+    start(encoder="other")
+    assert read_manifest(out).mining["encoder"] == "other"

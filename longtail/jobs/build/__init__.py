@@ -1,9 +1,6 @@
 """The main job: crawl files in, a dataset of clean documents and sentence pairs out."""
 
-import logging
-import os
 from contextlib import nullcontext
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -14,10 +11,11 @@ from longtail.corpus.dataset import open_manifest, sole_writer, unread, write_ma
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.sources import Sources, find_inputs
 from longtail.engines import Work, open_work
-from longtail.errors import UsageError, inputs_left
+from longtail.errors import UsageError
 from longtail.filters.language.labels import note_thin_training, resolve_languages
 from longtail.jobs.build.batch import add_batch, pending_inputs
 from longtail.jobs.build.quotas import waves
+from longtail.jobs.build.refresh import equip, note_run, tell_failures
 from longtail.jobs.build.scan import model_versions
 from longtail.jobs.build.select import selected_inputs
 from longtail.jobs.report import describe_changes
@@ -27,8 +25,6 @@ from longtail.settings.build import BuildSettings, RowSettings
 from longtail.settings.language import LanguageSettings
 from longtail.settings.mining import MiningSettings
 from longtail.storage import files
-
-log = logging.getLogger(__name__)
 
 
 def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
@@ -44,9 +40,10 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
     with sole_writer(out):
         # The blocklist is input that may grow; each batch records its version.
         manifest = open_manifest(out, rows.model_dump(mode="json", exclude={"blocklist"}))
+        note_run(out, manifest, chosen, models)
         before = manifest.model_copy(deep=True)
         with open_work(chosen, files.locate(chosen.work or f"{out}/_work")) as work:
-            work = _prepare(work, out, manifest, chosen)
+            work = equip(work, out, chosen)
             finish_takedown(work, out, manifest)
             if manifest.pending:
                 add_batch(work, out, manifest, pending_inputs(out, manifest.pending, named), rows, models)
@@ -57,7 +54,7 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
             if manifest != before:
                 write_manifest(out, manifest)
             describe_changes(work, out, manifest)
-    _tell_failures(manifest, {entry.source for entry in (*named, *inputs)})
+    tell_failures(manifest, {entry.source for entry in (*named, *inputs)})
     return manifest
 
 
@@ -81,24 +78,6 @@ def resolve_settings(settings: BuildSettings) -> tuple[RowSettings, list[tuple[s
     blocklist = settings.blocklist and files.locate(settings.blocklist)
     resolved = {"languages": tuple(sorted(languages)), "blocklist": blocklist}
     return settings.only(RowSettings).model_copy(update=resolved), pairs
-
-
-def _prepare(work: Work, out: str, manifest: Manifest, settings: BuildSettings) -> Work:
-    """Note a work folder that a takedown must clean, and tell the workers what they must see."""
-    if work.folder != f"{out}/_work" and work.folder not in manifest.work_folders:
-        manifest.work_folders.append(work.folder)
-        write_manifest(out, manifest)
-    paths = [out, settings.blocklist, settings.line_model, *settings.lid, settings.encoder if settings.mine else None]
-    on_disk = [files.locate(path) for path in paths if path and os.path.exists(os.path.expanduser(path))]
-    return replace(work, range_rate=settings.range_rate).needing(*on_disk)
-
-
-def _tell_failures(manifest: Manifest, named: set[str]) -> None:
-    """A file that an earlier run could not read stays listed, but fails only the runs that name it."""
-    if failures := {source: cause for source, cause in manifest.failed_inputs.items() if source in named}:
-        raise inputs_left(failures)
-    if earlier := list(manifest.failed_inputs):
-        log.warning("Earlier runs could not read %d files, such as %s: name them to retry.", len(earlier), earlier[0])
 
 
 def _mine(work: Work, out: str, manifest: Manifest, pairs: list[tuple[str, str]], settings: MiningSettings) -> None:

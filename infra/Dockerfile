@@ -1,0 +1,22 @@
+# One image for drivers and workers of every engine. From the project's root:
+#   docker build -f infra/Dockerfile -t longtail .
+FROM python:3.11-slim-bookworm
+
+# Java and procps are for Spark, and wget is for KubeRay's health probes.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends openjdk-17-jre-headless procps wget \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY pyproject.toml README.md LICENSE /src/
+COPY longtail /src/longtail
+# hadolint ignore=DL3013
+RUN pip install --no-cache-dir "/src[mine,ray,spark,s3]" "ray[default]"
+
+RUN useradd --create-home --uid 1000 longtail
+USER 1000
+WORKDIR /home/longtail
+ENV HF_HOME=/home/longtail/models NUMBA_CACHE_DIR=/home/longtail/kernels
+RUN longtail prepare
+ENV HF_HUB_OFFLINE=1
+CMD ["longtail", "--help"]

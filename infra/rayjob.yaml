@@ -1,0 +1,38 @@
+# One crawl on a Ray cluster that lives as long as the job: kubectl apply -f infra/rayjob.yaml
+# Needs the KubeRay operator, and a secret `longtail-s3` with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: longtail
+spec:
+  entrypoint: longtail build latest --engine ray --mirror s3://commoncrawl --languages hsb,dsb --out s3://BUCKET/sorbian
+  backoffLimit: 5 # each retry resumes
+  shutdownAfterJobFinishes: true
+  rayClusterSpec:
+    headGroupSpec:
+      rayStartParams:
+        num-cpus: "0" # the head runs the driver alone
+      template:
+        spec:
+          containers:
+            - name: head
+              image: REGISTRY/longtail
+              envFrom:
+                - secretRef: { name: longtail-s3 }
+              resources:
+                limits: { cpu: "2", memory: 8Gi }
+    workerGroupSpecs:
+      - groupName: cores
+        replicas: 16
+        minReplicas: 0
+        maxReplicas: 16
+        rayStartParams: {}
+        template:
+          spec:
+            containers:
+              - name: worker
+                image: REGISTRY/longtail
+                envFrom:
+                  - secretRef: { name: longtail-s3 }
+                resources:
+                  limits: { cpu: "16", memory: 40Gi } # add nvidia.com/gpu in a second group for --mine

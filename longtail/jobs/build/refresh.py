@@ -1,0 +1,56 @@
+"""What a run checks and notes before and after it adds to a dataset."""
+
+import json
+import logging
+import os
+from dataclasses import replace
+
+from longtail.corpus.dataset import write_manifest
+from longtail.corpus.manifest import Manifest
+from longtail.corpus.reader import pair_files
+from longtail.engines import Work
+from longtail.errors import UsageError, inputs_left
+from longtail.settings.build import BuildSettings
+from longtail.settings.mining import MiningSettings
+from longtail.storage import files
+
+MAY_CHANGE = {"seed_pairs", "max_big_side", "pair_search"}  # they widen the search, and leave a score its meaning
+
+log = logging.getLogger(__name__)
+
+
+def note_run(out: str, manifest: Manifest, settings: BuildSettings, models: dict[str, str]) -> None:
+    """Record how pairs are mined, and a work folder that a takedown must clean. Say if a model has changed."""
+    before = manifest.mining, list(manifest.work_folders)
+    if settings.mine:
+        mining = settings.only(MiningSettings).model_dump(mode="json", exclude=MAY_CHANGE)
+        changed = [name for name, value in mining.items() if manifest.mining.get(name, value) != value]
+        if changed and pair_files(out):
+            old, new = json.dumps(manifest.mining[changed[0]]), json.dumps(mining[changed[0]])
+            raise UsageError(
+                f"{out} was mined with {changed[0]} = {old}, not {new}: keep that setting, or delete {out}/pairs to"
+                " mine everything again."
+            )
+        manifest.mining = mining
+    if settings.work and (work := files.locate(settings.work)) not in (f"{out}/_work", *manifest.work_folders):
+        manifest.work_folders.append(work)
+    if (manifest.mining, manifest.work_folders) != before:
+        write_manifest(out, manifest)
+    earlier = manifest.batches[-1].models if manifest.batches else {}
+    if names := [name for name in models if name != "blocklist" and earlier.get(name, models[name]) != models[name]]:
+        log.warning("Note: the last batch had other versions of these models: %s.", ", ".join(names))
+
+
+def equip(work: Work, out: str, settings: BuildSettings) -> Work:
+    """Tell the workers what they must see on their disks, and how fast they may fetch ranges."""
+    paths = [out, settings.blocklist, settings.line_model, *settings.lid, settings.encoder if settings.mine else None]
+    on_disk = [files.locate(path) for path in paths if path and os.path.exists(os.path.expanduser(path))]
+    return replace(work, range_rate=settings.range_rate).needing(*on_disk)
+
+
+def tell_failures(manifest: Manifest, named: set[str]) -> None:
+    """A file that an earlier run could not read stays listed, but fails only the runs that name it."""
+    if failures := {source: cause for source, cause in manifest.failed_inputs.items() if source in named}:
+        raise inputs_left(failures)
+    if earlier := list(manifest.failed_inputs):
+        log.warning("Earlier runs could not read %d files, such as %s: name them to retry.", len(earlier), earlier[0])
