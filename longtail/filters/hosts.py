@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container
 
+import idna
+
 HOST = re.compile(r"\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:\s\[]*)")
 
 
@@ -10,7 +12,7 @@ def host_of(url: str | None) -> str | None:
     """In lower case and ASCII. A bare `example.org/page` has a host too."""
     host = found[1].lower().strip(".[]") if url and (found := HOST.match(url)) else ""
     try:
-        return (host if host.isascii() else host.encode("idna").decode()) or None
+        return (host if host.isascii() else idna.encode(host, uts46=True).decode()) or None
     except UnicodeError:
         return None
 

@@ -70,3 +70,9 @@ def test_a_listed_domain_covers_its_subdomains_only():
         None,
     ]
     assert [is_listed(url, {"spam.example"}) for url in urls] == [True, True, False, False, False]
+
+
+def test_blocklist_lines_with_several_domains_and_whole_suffixes(tmp_path):
+    (tmp_path / "list.txt").write_text("ru\n*.onion\na.example, b.example\nstraße.example 1.5\nwww.gov.uk\n", "utf-8")
+    expected = {"ru", "onion", "a.example", "b.example", "xn--strae-oqa.example", "www.gov.uk"}
+    assert read_domains(str(tmp_path / "list.txt")) == expected

@@ -240,3 +240,11 @@ def test_extract_filters_nothing_and_replaces_its_last_result(crawl, tmp_path, i
     assert "ชาวนาในหมู่บ้าน" in texts["https://khao.example/na"]
     assert texts["https://mirror.example/rain"] == texts["https://gardening.example/rain"]
     assert texts["https://poems.example/harbour"] == ""
+
+
+def test_a_post_keeps_its_text_from_the_index_pages_that_quote_it(tmp_path, in_process):
+    texts = {"post": story(1), "copy": story(1), "tag": story(1) + story(2, 12), "index": story(3, 12) + story(1)}
+    rows = [{"url": f"https://blog.example/{name}", "text": "\n".join(lines)} for name, lines in texts.items()]
+    longtail.build(write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "out")
+    kept = {row["text"]: row["cluster_size"] for row in rows_of(tmp_path / "out")}
+    assert kept == {"\n".join(story(1)): 2, "\n".join(story(2, 12)): 1, "\n".join(story(3, 12)): 1}

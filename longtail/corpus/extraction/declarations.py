@@ -6,7 +6,9 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _MAX_ALTERNATES = 500
-_ROBOTS = ("robots", "ccbot")
+_ROBOTS = ("robots", "ccbot", "x-robots-tag")
+_NAMING = ("name", "http-equiv", "property")
+_LANGUAGE_TAG = re.compile(r"[A-Za-z]{1,8}(?:[-_][A-Za-z0-9]{1,8})*")
 _RIGHTS = ("license", "dc.rights", "dc.rights.license", "dcterms.rights", "dcterms.license", "copyright", "rights")
 _NOAI = re.compile(r"\bnoai\b", re.IGNORECASE)
 _CREATIVE_COMMONS = re.compile(
@@ -21,7 +23,7 @@ def meta_tags(tree: LexborHTMLParser) -> list[tuple[str, str]]:
     """Each meta tag's name, in lower case, and its content."""
     tags = (node.attributes for node in tree.tags("meta"))
     return [
-        ((tag.get("name") or tag.get("http-equiv") or "").strip().lower(), tag.get("content") or "") for tag in tags
+        (name.strip().lower(), tag.get("content") or "") for tag in tags for key in _NAMING if (name := tag.get(key))
     ]
 
 
@@ -46,7 +48,7 @@ def alternates(tree: LexborHTMLParser, url: str | None) -> list[tuple[str, str]]
         for link in links[:_MAX_ALTERNATES]
         if "alternate" in (link.get("rel") or "").lower().split()
     )
-    return [(language, target) for language, target in dict.fromkeys(found) if language and target]
+    return [(tag, target) for tag, target in dict.fromkeys(found) if target and _LANGUAGE_TAG.fullmatch(tag)]
 
 
 def licence(html: bytes, meta: list[tuple[str, str]]) -> str | None:

@@ -48,6 +48,8 @@ def read_pages(piece: Piece, reading: Reading) -> Iterator[Page]:
 def recognise(file: BinaryIO, source: str) -> tuple[Format | None, Codec | None]:
     codec = codec_of(file)
     head = Unpacked(file, codec, 0).read(1024).removeprefix(codecs.BOM_UTF8).lstrip()
+    if head.lower().startswith((b"<!doctype html", b"<html", b"<?xml")):  # a server's error page, saved as the file
+        return None, codec
     by_content = (kind for signature, kind in SIGNATURES.items() if head.startswith(signature))
     return next(by_content, None) or format_by_name(source), codec  # a name still tells what a damaged file was
 

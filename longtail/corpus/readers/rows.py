@@ -21,7 +21,7 @@ MAX_LINE_BYTES = 6 * MAX_PAGE_BYTES + BLOCK  # JSON may spell a byte as \u00XX
 
 def read_jsonl(content: Unpacked, piece: Piece, reading: Reading) -> Iterator[Page]:
     lines = io.BufferedReader(content, BLOCK)
-    rows = texts = offset = 0
+    rows = objects = texts = offset = 0
     for number, line in enumerate(iter(lambda: lines.readline(MAX_LINE_BYTES), b"")):
         start, offset = offset, offset + len(line)
         too_large = len(rest := line) == MAX_LINE_BYTES
@@ -33,15 +33,15 @@ def read_jsonl(content: Unpacked, piece: Piece, reading: Reading) -> Iterator[Pa
         if not piece.holds(number) or not line.removeprefix(codecs.BOM_UTF8).strip():
             continue
         row = None if too_large else _parse_object(line)
-        rows, texts = rows + (row is not None), texts + ("text" in (row or ()))
+        rows, objects, texts = rows + (not too_large), objects + (row is not None), texts + ("text" in (row or ()))
         if row is not None and "text" in row and isinstance(row["text"], str | None):
             yield _to_page(row, start)
             continue
         if not too_large:
             reading.note(f"line {number + 1} is not a UTF-8 JSON object with a `text` string")
         yield Page(None, None, start, line, is_html=False, removal="too_large" if too_large else "damaged_record")
-    if rows and not texts:
-        reading.refuse(NO_TEXT)
+    if rows and not texts and not content.damage:
+        reading.refuse(NO_TEXT if objects else "it is not JSONL; write one JSON object a line")
     reading.note(content.damage)
 
 
@@ -64,7 +64,9 @@ def read_parquet(file: BinaryIO, piece: Piece, reading: Reading) -> Iterator[Pag
         try:
             for batch in table.iter_batches(256, [group], columns):
                 wanted = [row for row in range(len(batch)) if by_group or piece.holds(number + row)]
-                for row, values in zip(wanted, batch.take(pa.array(wanted, pa.int64())).to_pylist(), strict=True):
+                for row, values in zip(
+                    wanted, _plain(batch).take(pa.array(wanted, pa.int64())).to_pylist(), strict=True
+                ):
                     values = _lower_keys(values)
                     if not isinstance(values["text"], str | bytes | None):
                         reading.refuse(NO_TEXT)
@@ -75,6 +77,16 @@ def read_parquet(file: BinaryIO, piece: Piece, reading: Reading) -> Iterator[Pag
             if isinstance(error, OSError) and (type(error) is not OSError or error.errno):
                 raise  # the disk or network, not the file
             reading.note(f"row group {group} is corrupt")
+
+
+def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Strings for times and views, since Python cannot hold every time and Arrow cannot `take` from a view."""
+    kinds = (pa.types.is_timestamp, pa.types.is_date, pa.types.is_string_view, pa.types.is_binary_view)
+    fields = [
+        field.with_type(pa.large_string()) if any(test(field.type) for test in kinds) else field
+        for field in batch.schema
+    ]
+    return batch.cast(pa.schema(fields))
 
 
 def _parse_object(line: bytes) -> dict[str, Any] | None:

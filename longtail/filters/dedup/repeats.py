@@ -20,13 +20,16 @@ def line_keys(lines: pa.ListArray, hosts: pa.Array, letters: np.ndarray) -> np.n
 
 
 def count_lines(pages: pa.Table, partitions: int) -> pa.Table:
-    """For each line: on how many of these pages it stands, and the best of them."""
+    """For each line: on how many of these pages it stands, and the shortest of them.
+
+    That one keeps the line, so a post keeps its text from the longer index pages that quote it.
+    """
     lines = pages["line_keys"].combine_chunks()
     keys, rows = lines.flatten().to_numpy(), owners(lines)
     _, distinct = np.unique(scramble(keys) + rows, return_index=True)
     distinct = distinct[keys[distinct] != NO_KEY]
     keys, rows = keys[distinct], rows[distinct]
-    ranks, addresses = pages["rank"].to_numpy()[rows], pages["address"].to_numpy()[rows]
+    ranks, addresses = -pages["rank"].to_numpy()[rows], pages["address"].to_numpy()[rows]
     best, counts = np.unique(best_rows(keys, ranks, addresses), return_counts=True)
     columns = {"key": keys[best], "pages": counts, "rank": ranks[best], "address": addresses[best]}
     return pa.table({"partition": keys[best] % partitions} | columns)

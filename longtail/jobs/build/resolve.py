@@ -110,14 +110,17 @@ def _cut_lines(
     keys = rows["line_keys"].combine_chunks().flatten().to_numpy()
     surplus = np.zeros(len(keep), bool)
     surplus[keep] = is_surplus(keys, rows["address"].to_numpy()[documents[keep]], is_clean[keep], repeats)
+    shortened = np.unique(documents[surplus])
+    left = keep_lines(rows["lines"].combine_chunks(), keep & ~surplus).take(shortened)
+    is_short = np.zeros(len(rows), bool)
+    is_short[shortened] = count_letters(join_lines(left)) < max(settings.min_letters, 1)
+    is_spared = is_short & (rows["cluster_size"].to_numpy() > 1)  # its duplicates point at it
+    is_short &= ~is_spared
+    surplus &= ~is_spared[documents]
     categories = pc.if_else(surplus, "repeated", rows["line_categories"].combine_chunks().flatten())
     keep &= ~surplus
     for name in PER_LINE:
         rows = rows.set_column(rows.column_names.index(name), name, keep_lines(rows[name].combine_chunks(), keep))
-    shortened = np.unique(documents[surplus])
-    is_short = np.zeros(len(rows), bool)
-    letters = count_letters(join_lines(rows["lines"].take(shortened).combine_chunks()))
-    is_short[shortened] = letters < max(settings.min_letters, 1)
     counts.cut_lines += _tally(categories.filter(~keep & ~is_short[documents]))
     emptied = rows.filter(is_short)
     emptied = emptied.set_column(rows.column_names.index("reason"), "reason", pa.repeat("repeated_lines", len(emptied)))

@@ -48,6 +48,8 @@ def test_a_bad_line_costs_that_line(tmp_path):
         ("a.jsonl", b'{"body": "one"}\n', "no `text` column"),
         ("a.jsonl", JSONL.encode("utf-16"), "UTF-16"),
         ("a.txt", b"Just some text", "not a WARC"),
+        ("a.warc.gz", b"<!DOCTYPE html><title>404</title>", "not a WARC"),
+        ("a.jsonl", b'[{"text": "one"}]', "not JSONL"),
     ],
 )
 def test_other_files_are_refused(tmp_path, name, content, cause):
@@ -69,3 +71,10 @@ def test_a_cut_off_parquet_file_is_named(tmp_path):
     pq.write_table(pa.table({"text": ["one"]}), path := tmp_path / "a.parquet")
     path.write_bytes(path.read_bytes()[:-9])
     assert read(path) == ([], Reading(damage="the Parquet footer is missing or corrupt"))
+
+
+def test_parquet_types_that_python_lacks(tmp_path):
+    dates = pa.array([1_600_000_000_000_000_123, None], pa.timestamp("ns", "Europe/Berlin"))
+    pq.write_table(pa.table({"text": pa.array(["a", "b"], pa.string_view()), "date": dates}), tmp_path / "a.parquet")
+    pages, _ = read(tmp_path / "a.parquet")
+    assert [(page.payload, page.date) for page in pages] == [(b"a", datetime.fromtimestamp(1.6e9, UTC)), (b"b", None)]

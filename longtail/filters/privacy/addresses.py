@@ -1,0 +1,44 @@
+"""Public IP addresses, told from version numbers."""
+
+import ipaddress
+import re
+
+from longtail.filters.privacy.context import before, is_amount
+
+IPV4 = re.compile(r"(?<![0-9A-Za-z])(?<![0-9]\.)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?![0-9A-Za-z]|\.[0-9])")
+IPV6 = re.compile(
+    r"(?<![0-9a-z])(?<![0-9a-f:][0-9a-f]:)[23][0-9a-f]{3}(?::[0-9a-f]{0,4}){2,7}(?<![0-9a-f]:)(?![0-9a-z])", re.I
+)
+BEFORE_VERSION = re.compile(
+    r"(?:(?:versi[oó]n\w{0,2}|\b(?:vers(?:ão|i[eo]?|jon)|wersj\w|verz(?:e|i\w+)|верси\w|версі\w|firmware|έκδοση|sürüm"
+    r"|bản|toleo))(?: \w{1,3})?|\b(?:v|ver|build|release|section|chapter|art|kernel|chrome|firefox|safari|ios)"
+    r"|§|版本|バージョン|버전|เวอร์ชัน|الإصدار|نسخه|संस्करण|[a-z](?=/$)(?<!whois))[\s.:：/]*$",
+    re.IGNORECASE,
+)
+ABOUT_HOSTS = re.compile(r"(?<![a-z])(?:ip|ipv4|dns|ping|ssh|inet)(?![a-z])|serv|host|add?res|сервер|адрес|://|@", re.I)
+
+
+def mask_addresses(text: str, mask: str, surely: bool = False) -> str:
+    """With `surely`, four numbers are an address whatever stands around them."""
+
+    def mask_ipv4(found: re.Match[str]) -> str:
+        return mask if _is_public(found[0]) and (surely or not _is_version(found)) else found[0]
+
+    return IPV6.sub(lambda found: mask if _is_public(found[0]) else found[0], IPV4.sub(mask_ipv4, text))
+
+
+def _is_public(address: str) -> bool:
+    try:
+        return ipaddress.ip_address(address).is_global
+    except ValueError:
+        return False
+
+
+def _is_version(match: re.Match[str]) -> bool:
+    """Or a section number, or an amount with dots between its thousands."""
+    parts = list(map(int, match[0].split(".")))
+    if BEFORE_VERSION.search(before(match)) or is_amount(match):
+        return True
+    is_resolver = parts[0] == parts[1] and parts[2] == parts[3]  # 8.8.8.8 and its like
+    is_small = max(parts) < 20 or parts[1] == parts[2] == 0 or parts[2] == parts[3] == 0
+    return is_small and not is_resolver and not ABOUT_HOSTS.search(before(match))
