@@ -13,6 +13,7 @@ import os
 import random
 import re
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -128,10 +129,10 @@ def pages(data: Path, scratch: Path) -> None:
     write_mix(data, scratch / "mix")
     seconds, found = {}, {}
     for name, flags in {"full": [], "hsb": ["--languages", "hsb"]}.items():
-        seconds[name] = cpu_seconds(
-            [*LONGTAIL, "build", scratch / "mix", "--out", scratch / name, "--workers=2", *flags]
-        )
-        found[name] = pq.read_table(scratch / name / "documents", columns=["id", "url", "language"]).to_pylist()
+        outs = [scratch / f"{name}{run}" for run in range(3)]
+        build = [*LONGTAIL, "build", scratch / "mix", "--workers=2", *flags]
+        seconds[name] = statistics.median(cpu_seconds([*build, "--out", out]) for out in outs)
+        found[name] = pq.read_table(outs[0] / "documents", columns=["id", "url", "language"]).to_pylist()
     planted = Counter(code for name, _ in planted_pages(data) for code in name.split("."))
     for code in sorted(planted.keys() - {"deu", "eng", "rus", "cmn"}):  # the real pages have those too
         urls = [row["url"] for row in found["full"] if row["language"][:3] == code]

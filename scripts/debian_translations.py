@@ -65,7 +65,7 @@ def _mediawiki(package: Path) -> Iterator[tuple[str, str]]:
 
 
 def translations(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each translated message with its language, as `code_locale.NAME`: a language may have a locale for each script."""
+    """Each translated message with its language, as `code_locale.NAME`, since locales differ in script."""
     readers = {
         "firefox-esr-l10n-*.deb": _firefox,
         "libreoffice-l10n-*.deb": _libreoffice,

@@ -7,6 +7,7 @@ import typer
 
 import longtail
 from longtail.cli.options import with_settings
+from longtail.imports import hidden
 from longtail.settings.language import EvaluationSettings, ModelSettings
 
 commands = typer.Typer()
@@ -23,11 +24,17 @@ def identify(
     file: Annotated[str, typer.Argument(help="UTF-8 text. Default: standard input.")] = "-", **settings: Any
 ) -> None:
     """Print each line's languages and their probability."""
+    import pyarrow as pa
     import pyarrow.compute as pc
 
-    for table in longtail.identify(file, **settings):
-        rows = zip(pc.binary_join(table["languages"], ",").to_pylist(), table["probability"].to_pylist(), strict=True)
-        sys.stdout.write("".join([f"{languages}\t{probability:.4f}\n" for languages, probability in rows]))
+    with hidden("pandas"):  # pyarrow looks for it once, which takes a fifth of a second
+        pa.array([])
+    tables = longtail.identify(file, **settings)
+    endings = pa.array([f"\t{step / 1000:.3f}\n" for step in range(1001)])
+    for table in tables:
+        ending = endings.take((table["probability"].to_numpy() * 1000).round().astype(int))
+        rows = pc.binary_join_element_wise(pc.binary_join(table["languages"], ","), ending, "")
+        sys.stdout.write("".join(rows.to_pylist()))
 
 
 @group.command("list")

@@ -12,7 +12,7 @@ from longtail.settings.language import LanguageSettings
 from tests.crawls import page, rows_of, story, story_pages, write_warc
 from tests.language_samples import GERMAN, UPPER_SORBIAN
 
-MIXED = [*GERMAN * 3, *UPPER_SORBIAN[:2], *GERMAN]
+MIXED = [*GERMAN * 3, *UPPER_SORBIAN[:3], *GERMAN]
 
 
 def test_only_pages_with_a_trace_of_the_language_are_parsed():
@@ -20,6 +20,7 @@ def test_only_pages_with_a_trace_of_the_language_are_parsed():
     payloads = [
         markup.encode(),
         markup.encode("ascii", "xmlcharrefreplace"),
+        markup.encode("utf-16"),
         "<br>".join(UPPER_SORBIAN[0].split()).encode(),
     ]
     wanted = [Page(None, None, 0, payload, True) for payload in payloads]

@@ -15,7 +15,7 @@ class Model(Protocol):
     """A model beside our own."""
 
     name: str
-    labels: Sequence[str]  # canonical; one without a script stands for the language in its usual script
+    labels: list[str]  # canonical; one without a script stands for the language in its usual script
     strongest_vote: float  # in nats
     is_broad: bool  # it may know languages that ours lacks, so it is always asked and may overrule `und`
 

@@ -88,15 +88,16 @@ class Identifier:
     def may_be_wanted(self, snippets: pa.ListArray) -> np.ndarray:
         """For each page, whether one of its snippets could be in a wanted language. A page with no text could."""
         words = split_words(snippets.flatten())
-        page = owners(snippets)
-        ranking = self.own.rank_lines(words, np.arange(len(page)))
         codes = [self.panel.places[label[:3]] for label in self._wanted]
         counts_for = np.isin(self._families, self._families[codes]) & (self._families >= 0)
         counts_for[codes] = True
-        shares = ranking.probabilities[:, :-1] * counts_for[ranking.codes[:, :-1]]
-        is_trace = shares.sum(axis=1) > TRACE * ranking.probabilities[:, :-1].sum(axis=1)
-        letters, traces = (np.bincount(page, words.line_sizes * found, len(snippets)) for found in (1, is_trace))
-        return traces >= np.minimum(TRACE_LETTERS, letters / 4)
+        page, lines = owners(snippets), self.own.shortlist(words, counts_for)
+        candidates, probabilities = (values[:, :-1] for values in self.own.rank_lines(words, lines)[:2])  # not `und`
+        traces = lines[(probabilities * counts_for[candidates]).sum(axis=1) > TRACE * probabilities.sum(axis=1)]
+        letters = np.bincount(page, words.line_sizes, len(snippets))
+        return np.bincount(page[traces], words.line_sizes[traces], len(snippets)) >= np.minimum(
+            TRACE_LETTERS, letters / 4
+        )
 
     def _decide(self, fused: Opinion) -> tuple[np.ndarray, np.ndarray]:
         """A text that is surely in one of several close languages gets the likeliest, rather than `und`."""

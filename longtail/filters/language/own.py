@@ -11,11 +11,13 @@ from longtail.filters.language.codes import UNKNOWN
 from longtail.filters.language.familiarity import Clues
 from longtail.filters.language.parts import Groups
 from longtail.filters.language.priors import log_prior
-from longtail.filters.language.scoring import CACHED_WORDS, Scorer, rank_columns, sum_costs
+from longtail.filters.language.scoring import CACHED_WORDS, NAT, Scorer, rank_columns, sum_costs
 from longtail.filters.language.segments import segment
 from longtail.filters.language.words import Words, script_names
 
 BLOCK = 2048  # lines whose costs are held at once
+SHORT_WORD, HOPELESS = 5, 5 * NAT
+BIG_COLUMNS = 32  # of a script, whose columns are in order of prior
 
 
 class Ranking(NamedTuple):
@@ -50,14 +52,29 @@ class OwnModel:
     def rank_lines(self, words: Words, lines: np.ndarray) -> Ranking:
         """Each of `lines` alone."""
         ranked = []
-        for block in np.array_split(lines, len(lines) // BLOCK + 1):
+        for block in _blocks(lines):
             counts = sum_costs(self._scorer, words, block, self._costs)
             ranked.append((counts, *rank_columns(self._costs, counts, words.line_scripts[block], self._scorer)))
         return self._ranking(words.line_scripts[lines], ranked)
 
+    def shortlist(self, words: Words, is_wanted: np.ndarray) -> np.ndarray:
+        """The lines whose short words, which are quick to read, leave a chance to a code that `is_wanted` marks."""
+        short = words._replace(weights=words.weights * (np.diff(words.bounds) <= SHORT_WORD))
+        found = [np.empty(0, np.int64)]
+        for script in np.flatnonzero(is_wanted[self.column_codes].any(axis=1)):
+            lines, columns = np.flatnonzero(words.line_scripts == script), is_wanted[self.column_codes[script, :-1]]
+            big = min(self._scorer.widths[script], BIG_COLUMNS)
+            for block in _blocks(lines):
+                sum_costs(self._scorer, short, block, self._costs)
+                costs = self._costs[: len(block)]
+                behind = costs[:, columns].min(axis=1) - costs[:, :big].min(axis=1).astype(int)
+                found.append(block[behind < HOPELESS])
+        return np.concatenate(found)
+
     def rank_parts(self, words: Words, page: np.ndarray) -> tuple[np.ndarray, Ranking]:
         """Split pages into parts of one script and language. `page` has each line's page, and the result its part."""
-        part, scripts, ranked = np.empty(len(page), np.int64), [], []
+        part, ranked = np.empty(len(page), np.int64), []
+        scripts: list[int] = []
         by_script = Groups.by(page, words.line_scripts)
         for start, end in pairwise(by_script.bounds.tolist()):
             for first in range(start, end, BLOCK):
@@ -82,3 +99,7 @@ class OwnModel:
             np.pad(costs, ((0, 0), (0, 1)), constant_values=np.inf),
             clues,
         )
+
+
+def _blocks(lines: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(lines, len(lines) // BLOCK + 1)

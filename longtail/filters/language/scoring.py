@@ -29,6 +29,8 @@ NAT = UNITS_PER_NAT * FULL_WEIGHT  # in a text's summed costs
 
 LENGTH_SCALES = np.minimum(1.3, (6 / np.arange(0.01, LONGEST_WORD + 4)) ** 0.7)  # long words are rare, and less telling
 MOST_WORDS = 500  # that are read of a line, whose costs then fit into 16 bits
+TURNS = (0, 4, 7, LONGEST_WORD + 1)  # the word lengths that are read in each turn
+SETTLING_WORDS, SETTLING_LEAD, SETTLING_PRIOR = 3, 8 * NAT, -4
 CACHED_WORDS = 1 << 16
 
 TOP = 5
@@ -89,9 +91,27 @@ def _word_costs(weights: Weights, letters: np.ndarray, key: np.uint64, script: i
 
 
 @kernel
+def _is_settled(costs: np.ndarray, priors: np.ndarray) -> bool:
+    """Whether a big language is far ahead of all others."""
+    least, rivals = costs[0], np.uint16(0)
+    for column in range(len(costs)):
+        least = min(least, costs[column])
+    limit = np.uint16(least + SETTLING_LEAD)
+    for column in range(len(costs)):
+        rivals = np.uint16(rivals + (costs[column] < limit))
+    for column in range(len(costs) if rivals == 1 else 0):
+        if costs[column] == least:
+            return priors[column] > SETTLING_PRIOR
+    return False
+
+
+@kernel
 def sum_costs(scorer: Scorer, words: Words, lines: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """Write a row of `costs` for each of `lines`, and return its number of words, weighted and plain."""
-    weights, widths, _, cached_keys, cached = scorer
+    """Write a row of `costs` for each of `lines`, and return the number of words read, weighted and plain.
+
+    Short words come first: they are mostly cached, and often settle a line without the others.
+    """
+    weights, widths, priors, cached_keys, cached = scorer
     letters, bounds, keys, word_weights, line_bounds, scripts, _ = words
     counts = np.zeros((len(lines), 2))
     for place, line in enumerate(lines):
@@ -99,17 +119,20 @@ def sum_costs(scorer: Scorer, words: Words, lines: np.ndarray, costs: np.ndarray
         padded = min((width + 31) // 32 * 32, cached.shape[1])  # whole vectors
         for column in range(padded):
             costs[place, column] = 0
-        for word in range(line_bounds[line], line_bounds[line + 1] if width else 0):
-            weight = word_weights[word]
-            if weight and plain < MOST_WORDS:
-                slot = np.int64(keys[word] >> np.uint64(40)) & (CACHED_WORDS - 1)
-                if cached_keys[slot] != keys[word]:
-                    spelling = letters[bounds[word] : bounds[word + 1]]
-                    _word_costs(weights, spelling, keys[word], scripts[line], cached[slot, :width])
-                    cached_keys[slot] = keys[word]
-                for column in range(padded):
-                    costs[place, column] += weight * cached[slot, column]
-                weighted, plain = weighted + weight, plain + 1
+        for turn in range(len(TURNS) - 1 if width else 0):
+            if plain >= SETTLING_WORDS and _is_settled(costs[place, :width], priors[scripts[line]]):
+                break
+            for word in range(line_bounds[line], line_bounds[line + 1]):
+                weight, length = word_weights[word], bounds[word + 1] - bounds[word]
+                if weight and TURNS[turn] < length <= TURNS[turn + 1] and plain < MOST_WORDS:
+                    slot = np.int64(keys[word] >> np.uint64(40)) & (CACHED_WORDS - 1)
+                    if cached_keys[slot] != keys[word]:
+                        spelling = letters[bounds[word] : bounds[word + 1]]
+                        _word_costs(weights, spelling, keys[word], scripts[line], cached[slot, :width])
+                        cached_keys[slot] = keys[word]
+                    for column in range(padded):
+                        costs[place, column] += weight * cached[slot, column]
+                    weighted, plain = weighted + weight, plain + 1
         counts[place, 0], counts[place, 1] = weighted / FULL_WEIGHT, plain
     return counts
 

@@ -9,8 +9,8 @@ import numpy as np
 from longtail.kernels import kernel
 
 LONG_LINE = 40  # bytes
-SNIPPET, GAP = 64, 256  # characters; the first `SNIPPET * UNTHINNED` of a page's short lines have no gaps
-UNTHINNED = 4
+SNIPPET, LONG_LINE_GAP, SHORT_LINES_GAP = 48, 960, 640  # characters
+UNTHINNED = 6  # snippets of a page's short lines that come before the first gap
 
 _INLINE = "a b i u s em span strong font sup sub small big mark abbr cite q wbr code"
 _INLINE_NAMES = np.array([int.from_bytes(name.encode()) for name in _INLINE.split()])
@@ -18,7 +18,10 @@ _SCRIPT, _STYLE = int.from_bytes(b"script"), int.from_bytes(b"style")
 
 
 def skim(payload: bytes, is_html: bool) -> bytes:
-    """Snippets of UTF-8 `payload`, a line each. Character references are left as they are."""
+    """Snippets of `payload`, a line each. Character references are left as they are.
+
+    NUL and ESC, the marks of UTF-16 and ISO-2022, come out as a byte that is not UTF-8.
+    """
     return _sample(_visible_text(np.frombuffer(payload, np.uint8), is_html)).tobytes()
 
 
@@ -55,6 +58,7 @@ def _visible_text(page: np.ndarray, is_html: bool) -> np.ndarray:
         byte, following = page[position], page[min(position + 1, len(page) - 1)]
         position += 1
         if not (is_html and byte == 60 and (97 <= following | 32 <= 122 or following in (33, 47))):
+            byte = 255 if byte in (0, 27) else byte
             byte = byte if byte > 32 or (byte == 10 and not is_html) else 32
             if byte != 32 or last > 32:
                 text[size] = last = byte
@@ -88,21 +92,23 @@ def _sample(text: np.ndarray) -> np.ndarray:
     while start < len(text):
         end = _find(text, start, 10)
         if end - start >= LONG_LINE:
-            long_size, _ = _thin_out(text[start : end + 1], long, long_size, 0)
+            long_size, _ = _thin_out(text[start : end + 1], long, long_size, 0, LONG_LINE_GAP)
         else:
-            short_size, short_clock = _thin_out(text[start : end + 1], short, short_size, short_clock)
+            short_size, short_clock = _thin_out(text[start : end + 1], short, short_size, short_clock, SHORT_LINES_GAP)
         start = end + 1
     long[long_size] = 10
     return np.concatenate((long[: long_size + 1], short[:short_size]))
 
 
 @kernel
-def _thin_out(line: np.ndarray, out: np.ndarray, size: int, clock: int) -> tuple[int, int]:
+def _thin_out(line: np.ndarray, out: np.ndarray, size: int, clock: int, gap: int) -> tuple[int, int]:
     """Copy the characters that come while `clock` is below `SNIPPET`. A character reference counts as one."""
     reference = 0
-    for byte in line:
+    for place, byte in enumerate(line):
+        if gap == LONG_LINE_GAP and clock > SNIPPET + 1 and clock + len(line) - place <= SNIPPET + gap:
+            break  # no further snippet fits
         if byte & 0xC0 != 0x80 and not reference:
-            clock = 1 if clock == SNIPPET + GAP else clock + 1
+            clock = 1 if clock == SNIPPET + gap else clock + 1
             if clock <= SNIPPET + 1 and clock % SNIPPET == 1 and size and out[size - 1] != 10:
                 out[size] = 10
                 size += 1

@@ -49,7 +49,7 @@ def _skip_noise(points: np.ndarray, start: int, end: int) -> tuple[int, bool]:
     signs, before, last = 0, 0, 0
     position = start
     while position < end and 32 < points[position] < 127:
-        point = np.int64(points[position])
+        point = int(points[position])
         if 97 <= point <= 122:
             if last == 35 or last == 95 or (last == 46 and 97 <= before <= 122):  # "#a", "_a", "a.a"
                 signs += 3

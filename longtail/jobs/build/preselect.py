@@ -1,6 +1,8 @@
 """With `--languages`, passes over pages that show no trace of them, before the pages are parsed."""
 
 import html
+import re
+from functools import lru_cache
 from itertools import compress
 
 import pyarrow as pa
@@ -10,7 +12,11 @@ from longtail.corpus.extraction.charsets import to_utf8
 from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
 from longtail.corpus.pages import Page
 from longtail.filters.language import load_identifier
+from longtail.filters.language.skim import skim
 from longtail.settings.language import LanguageSettings
+
+_REFERENCE = re.compile(r"(&#?\w{1,8};?)")
+_unescape = lru_cache(4096)(html.unescape)
 
 
 def preselect(pages: list[Page], settings: LanguageSettings) -> list[Page]:
@@ -21,9 +27,11 @@ def preselect(pages: list[Page], settings: LanguageSettings) -> list[Page]:
 
 
 def _snippets(page: Page) -> str:
-    from longtail.filters.language.skim import skim  # the driver imports this module, and needs no Numba
-
     if page.removal or len(page.payload) > MAX_PAGE_BYTES:
         return ""
-    text = skim(to_utf8(page.payload, page.charset) if page.is_html else page.payload, page.is_html)
-    return html.unescape(text.decode(errors="ignore"))
+    text = skim(page.payload, page.is_html).decode(errors="replace")
+    if page.is_html and "\ufffd" in text:  # most pages are UTF-8, and are spared the conversion
+        text = skim(to_utf8(page.payload, page.charset), True).decode(errors="ignore")
+    pieces = _REFERENCE.split(text)
+    pieces[1::2] = map(_unescape, pieces[1::2])
+    return "".join(pieces)

@@ -1,7 +1,7 @@
+import random
 import subprocess
 import sys
 
-import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -16,7 +16,7 @@ from tests.language_samples import GERMAN, SENTENCES, UPPER_SORBIAN, invented_li
 fasttext = pytest.importorskip("fasttext")
 
 TEXTS = [*UPPER_SORBIAN, *GERMAN, *SENTENCES.values(), *invented_lines(3, 1), "", "a", "tab\there  é"]
-# In a process of its own: fastText starts from uninitialised memory where it is given few threads.
+# In a process of its own: with few threads fastText leaves weights unset, so malloc is told to zero them.
 TRAIN = """
 import fasttext, sys
 source, out, options, quantise = sys.argv[1:]
@@ -31,9 +31,8 @@ model.save_model(out)
 def train(folder, quantise=False, **options):
     rows = [*SENTENCES.items(), *(("deu_Latn", line) for line in GERMAN)] * 12
     rows += [("lgg_Latn", line) for line in invented_lines(60, 0)]
-    lines = sorted(
-        (f"__label__{label} {text}\n" for label, text in rows), key=lambda _, rng=np.random.default_rng(0): rng.random()
-    )
+    lines = [f"__label__{label} {text}\n" for label, text in rows]
+    random.Random(0).shuffle(lines)
     (folder / "train.txt").write_text("".join(lines), "utf-8")
     arguments = folder / "train.txt", folder / "extra.bin", options, quantise
     subprocess.run([sys.executable, "-c", TRAIN, *map(str, arguments)], check=True, env={"MALLOC_PERTURB_": "255"})

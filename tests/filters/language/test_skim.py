@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from longtail.filters.language.skim import skim
 
-LINE = "A line that is long enough to be sampled alone."
+LINE = "A line that is long enough to stand alone."
 
 
 def lines(page, is_html=True):
@@ -18,7 +18,7 @@ def test_only_visible_text_is_sampled():
 def test_every_long_line_gives_a_snippet():
     found = lines("\n".join(f"{number} {'слово ' * 40}" for number in range(50)), is_html=False)
     assert [line.split()[0] for line in found] == [str(number) for number in range(50)]
-    assert max(map(len, found)) <= 64
+    assert max(map(len, found)) <= 48
 
 
 @given(
