@@ -6,7 +6,14 @@ import typer
 
 import longtail
 from longtail.cli.options import Out, with_settings
-from longtail.settings.mining import EmbedSettings, MineSettings
+from longtail.settings.mining import (
+    AdaptSettings,
+    EmbedSettings,
+    EncoderSettings,
+    LexiconSettings,
+    MineSettings,
+    TestSetSettings,
+)
 
 commands = typer.Typer()
 
@@ -32,3 +39,71 @@ def embed(
 ) -> None:
     """Write one unit vector for each line."""
     print(f"Wrote {longtail.embed(file, out, **settings):,} vectors to {out}")
+
+
+pairs = typer.Typer(no_args_is_help=True, help="Score, export and learn from sentence pairs.")
+commands.add_typer(pairs, name="pairs")
+
+Pairs = Annotated[str, typer.Argument(metavar="PAIRS", help="The folder that `mine` wrote, or one under its pairs/.")]
+OutFile = Annotated[str, typer.Option("--out", metavar="FILE.tsv")]
+
+
+@pairs.command()
+def evaluate(
+    pairs: Pairs, gold: Annotated[str, typer.Argument(metavar="GOLD.tsv", help="Lines of source_id<TAB>target_id.")]
+) -> None:
+    """Score mined pairs against gold."""
+    scores = longtail.pairs.evaluate(pairs, gold)
+    print(f"precision {scores.precision:.3f}  recall {scores.recall:.3f}  F1 {scores.f1:.3f}")
+    print(f"{scores.right:,} of {scores.found:,} pairs are among the {scores.gold:,} gold ones")
+
+
+@pairs.command()
+@with_settings(TestSetSettings)
+def testset(
+    parallel: Annotated[str, typer.Argument(metavar="PARALLEL.tsv", help="Lines of source<TAB>target.")],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="Other sentences in the source language.")],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="Other sentences in the target language.")],
+    out: Out,
+    **settings: Any,
+) -> None:
+    """Build a BUCC-style test set, by hiding translations in monolingual text."""
+    count = longtail.pairs.testset(parallel, source, target, out, **settings)
+    print(f"Hid {count:,} pairs in {out}/source.tsv and target.tsv; gold.tsv lists them")
+
+
+@pairs.command()
+def export(
+    pairs: Pairs,
+    out: Annotated[str, typer.Option("--out", metavar="FILE", help="FILE.tmx, FILE.tsv, or a prefix for Moses text.")],
+) -> None:
+    """Write pairs as Moses text, TSV or TMX."""
+    print(f"Exported {longtail.pairs.export(pairs, out):,} pairs")
+
+
+@pairs.command()
+@with_settings(LexiconSettings)
+def lexicon(
+    inputs: Annotated[list[str], typer.Argument(metavar="PAIRS | SOURCE.vec TARGET.vec")], out: OutFile, **settings: Any
+) -> None:
+    """Induce a bilingual word list from pairs, or from two files of word vectors."""
+    print(f"Wrote {longtail.pairs.lexicon(inputs, out, **settings):,} word pairs to {out}")
+
+
+@pairs.command()
+@with_settings(EncoderSettings)
+def align(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A text, a sentence a line.")],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="Its translation.")],
+    out: OutFile,
+    **settings: Any,
+) -> None:
+    """Align the sentences of a text and its translation, in order."""
+    print(f"Wrote {longtail.pairs.align(source, target, out, **settings):,} steps to {out}")
+
+
+@pairs.command()
+@with_settings(AdaptSettings)
+def adapt(out: Out, **settings: Any) -> None:
+    """Train the encoder further on pairs or monolingual text."""
+    print(f"Use it with: longtail mine SOURCE TARGET --encoder {longtail.pairs.adapt(out, **settings)}")

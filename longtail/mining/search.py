@@ -47,7 +47,7 @@ def find_centroids(sample: Codes) -> np.ndarray:
         sample.codes.shape[1], cells, niter=10, spherical=True, min_points_per_centroid=1, gpu=faiss.get_num_gpus() > 0
     )
     clustering.train(sample.codes * sample.scales[:, None])
-    return clustering.centroids
+    return np.asarray(clustering.centroids)
 
 
 def search_nearby(held: Codes, centroids: np.ndarray) -> Callable[[Codes, np.ndarray, np.ndarray], None]:

@@ -39,7 +39,7 @@ def sentence_key(sentence: str) -> int:
 
 def split_sentences(text: str) -> list[str]:
     """The sentences of `text`, tidied. None runs over a line's end, and only spaces are lost."""
-    sentences = []
+    sentences: list[str] = []
     for line in map(tidy, text.splitlines()):
         ends = [match.end() for match in _END.finditer(line)]
         parts = (line[start:end].strip() for start, end in zip([0, *ends], [*ends, len(line)], strict=True))

@@ -58,3 +58,20 @@ class EmbedSettings(EncoderSettings, EngineSettings):
 class MineSettings(MiningSettings, EngineSettings):
     source_language: str | None = Field(default=None, description="Such as hsb_Latn or de. Default: identified.")
     target_language: str | None = Field(default=None, description="The same for the target side.")
+
+
+class TestSetSettings(Settings):
+    shuffle_seed: int = Field(default=0, description="The same seed gives the same test set.")
+
+
+class LexiconSettings(Settings):
+    seed_words: File | None = Field(
+        default=None, description="For word vectors: lines of source<TAB>target. Default: words spelled alike."
+    )
+
+
+class AdaptSettings(EncoderSettings):
+    parallel: File | None = Field(default=None, description="Mined pairs, or lines of source<TAB>target.")
+    monolingual: File | None = Field(default=None, description="Sentences in the language that the encoder lacks.")
+    epochs: int = Field(default=2, ge=1, description="Passes over the examples.")
+    learning_rate: float = Field(default=2e-5, gt=0, description="The highest rate, reached after a warm-up.")

@@ -1,6 +1,7 @@
 """Sentence pairs from two monolingual collections."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from longtail.corpus.dataset import sole_writer
@@ -125,4 +126,4 @@ def _run_name(inputs: object, settings: MiningSettings) -> str:
 
 def _scratch(work: Work, *name: object) -> Work:
     """For all but the vectors, which later runs reuse. It holds text, so it goes when the run ends."""
-    return Work(work.engine, f"{work.folder}/mine/{digest(*name)}")
+    return replace(work, folder=f"{work.folder}/mine/{digest(*name)}")

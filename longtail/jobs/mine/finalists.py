@@ -61,7 +61,7 @@ def _score(block: tuple[int, int], small: Profile, big: Profile, neighbours: Nei
         f"{out}.npz",
         rows=rows[left],
         others=targets[kept][right],
-        score=np.float32(score[best] - evidence.SPELLING_OF_RIVALS * rivals[right]),
+        score=(score[best] - evidence.SPELLING_OF_RIVALS * rivals[right]).astype(np.float32),
         ratio=ratio[best],
         copies=copies,
         strangers=strangers[0][left] | strangers[1][right],

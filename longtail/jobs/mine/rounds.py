@@ -1,5 +1,6 @@
 """Self-training: match the finalists, learn from the confident pairs, and score the finalists again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from longtail.engines import Work
 from longtail.jobs.mine.arrays import read_arrays, read_bundle, write_arrays, write_bundle
 from longtail.jobs.mine.profiles import Profile
-from longtail.jobs.mine.shards import embed_for_mining
 from longtail.mining.calibration import decide
+from longtail.mining.encoders import embed_for_mining
 from longtail.mining.evidence import ODD_LENGTH
 from longtail.mining.learning import SEED, Sentences, learned_score
 from longtail.mining.surface import Surface
@@ -32,7 +33,7 @@ def match_in_rounds(
     blocks: list[str],
     sides: list[Profile],
     rounds: int,
-    seeds: list[tuple[str, ...]],
+    seeds: Sequence[Sequence[str]],
     encoder: EncoderSettings,
 ) -> Matches:
     """`sides` and each seed have the small side first."""
@@ -52,7 +53,7 @@ def _match(blocks: list[str], learned: list[str] | None, known: str | None, usua
     score = score - ODD_LENGTH * abs(ratio - usual_ratio) + (_joined(learned)[0] if learned else 0)
     # A sentence that stands on both sides is in the wrong language on one of them, or in none.
     fair = np.flatnonzero(~np.isin(rows, rows[copies]) & ~np.isin(others, others[copies]) & ~strangers)
-    seen = [read_arrays(f"{known}-{number}.npz", "rows")["rows"] if known else [] for number in range(2)]
+    seen = [read_arrays(f"{known}-{number}.npz", "rows")["rows"] if known else rows[:0] for number in range(2)]
     taught = np.isin(rows, seen[0]) | np.isin(others, seen[1])
     places, probability = decide(rows[fair], others[fair], score[fair], taught[fair])
     chosen = fair[places]
@@ -66,7 +67,7 @@ def _match(blocks: list[str], learned: list[str] | None, known: str | None, usua
     )
 
 
-def _embed_seeds(seeds: list[tuple[str, ...]], sides: list[Profile], encoder: EncoderSettings, out: str) -> str:
+def _embed_seeds(seeds: Sequence[Sequence[str]], sides: list[Profile], encoder: EncoderSettings, out: str) -> str:
     for number, (side, texts) in enumerate(zip(sides, zip(*seeds, strict=True), strict=True)):
         vectors = side.space().correct(embed_for_mining(texts, encoder))
         write_bundle(f"{out}-{number}", np.full(len(texts), SEED), list(texts), vectors)

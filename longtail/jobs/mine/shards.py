@@ -15,9 +15,7 @@ from longtail.engines import Work
 from longtail.engines.work import digest
 from longtail.jobs.mine.arrays import read_arrays, write_arrays
 from longtail.jobs.mine.sides import SENTENCES, Read
-from longtail.mining.encoders import load_encoder
-from longtail.mining.sentences import tidy
-from longtail.mining.spelling import respell
+from longtail.mining.encoders import embed_for_mining
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files
 
@@ -139,11 +137,6 @@ def _embed(item: tuple[list[str], _Range, list[str]], store: str, settings: Enco
         path = f"{store}/{held.low:016x}-{held.high:016x}-{digest(keys[missing].tolist())}.npz"
         used.append(write_arrays(path, keys=keys[missing], vectors=vectors))
     return Shard(files.write_table(f"{out}.parquet", table), 0, len(table), used)
-
-
-def embed_for_mining(sentences: Sequence[str], settings: EncoderSettings) -> np.ndarray:
-    encoder = load_encoder(settings)
-    return encoder.encode(respell([tidy(sentence) for sentence in sentences], encoder.knows)).astype(np.float16)
 
 
 def _distinct(table: pa.Table) -> pa.Table:

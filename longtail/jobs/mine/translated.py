@@ -18,7 +18,6 @@ from longtail.mining.alignment import MOST_CELLS, Text, align
 from longtail.mining.evidence import is_copy
 from longtail.mining.links import linked_pages
 from longtail.mining.strangers import are_strangers
-from longtail.mining.surface import Surface
 from longtail.storage import files
 
 FEWEST_SHARED = 3
@@ -86,7 +85,7 @@ class _Page(NamedTuple):
     strange: np.ndarray
 
     def text(self) -> Text:
-        return Text(Surface.of(self.texts), self.vectors)
+        return Text(self.texts, self.vectors)
 
     def part(self, span: range) -> "_Page":
         return _Page(self.id, self.url, *(column[span.start : span.stop] for column in self[2:]))  # type: ignore[arg-type]

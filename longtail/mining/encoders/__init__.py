@@ -8,6 +8,8 @@ import numpy as np
 
 from longtail.errors import require_extra
 from longtail.mining.encoders.checkpoint import check_layer, find_model, model_version, read_recipe
+from longtail.mining.sentences import tidy
+from longtail.mining.spelling import respell
 from longtail.settings.mining import EncoderSettings
 
 
@@ -44,3 +46,9 @@ def load_encoder(settings: EncoderSettings) -> Encoder:
     from longtail.mining.encoders.general import GeneralEncoder
 
     return GeneralEncoder(folder, settings.encoder_layer, settings.encoder_prompt, device)
+
+
+def embed_for_mining(sentences: Sequence[str], settings: EncoderSettings) -> np.ndarray:
+    """Float16 vectors of the sentences, respelled where the encoder lacks a letter."""
+    encoder = load_encoder(settings)
+    return encoder.encode(respell([tidy(sentence) for sentence in sentences], encoder.knows)).astype(np.float16)

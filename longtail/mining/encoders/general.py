@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from sentence_transformers import SentenceTransformer, models
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
 from longtail.mining.vectors import unit
 
@@ -14,8 +15,13 @@ BATCH_SENTENCES = {"cpu": 16, "cuda": 256}
 def load_model(folder: Path, layer: int | None, device: str) -> SentenceTransformer:
     if layer is None:
         return SentenceTransformer(str(folder), device=device)
-    tokens = models.Transformer(str(folder), config_args={"num_hidden_layers": layer})
-    return SentenceTransformer(modules=[tokens, models.Pooling(tokens.auto_model.config.hidden_size)], device=device)
+    tokens = Transformer(str(folder), config_kwargs={"num_hidden_layers": layer})
+    return SentenceTransformer(modules=[tokens, Pooling(tokens.auto_model.config.hidden_size)], device=device)
+
+
+def knows(model: SentenceTransformer, letter: str) -> bool:
+    unknown = getattr(model.tokenizer, "unk_token_id", None)
+    return unknown is None or unknown not in model.tokenizer.encode(letter, add_special_tokens=False)
 
 
 class GeneralEncoder:
@@ -30,5 +36,4 @@ class GeneralEncoder:
         return unit(vectors.reshape(len(sentences), self.dimensions))
 
     def knows(self, letter: str) -> bool:
-        tokenizer = self._model.tokenizer
-        return getattr(tokenizer, "unk_token_id", None) not in tokenizer.encode(letter, add_special_tokens=False)
+        return knows(self._model, letter)

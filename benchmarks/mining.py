@@ -1,0 +1,77 @@
+"""Mining quality under default settings. Vectors are kept in OUT, so only the first run is slow.
+
+    python benchmarks/mining.py BITEXT OUT [NAME...]
+
+BITEXT holds BUCC-style folders (source.tsv, target.tsv, gold.tsv), `ntrex` and `bleualign_de-fr`.
+A NAME is such a folder, `bleualign`, or `ntrex:SOURCE:TARGET:SHARE` with the share of sentences that have a partner.
+"""
+
+import ast
+import random
+import shutil
+import sys
+from pathlib import Path
+
+import longtail
+from longtail.mining.exports import write_rows
+from longtail.mining.inputs import read_pairs, stream_pairs
+from longtail.storage.userfiles import read_lines
+
+NAMES = ("hsb-de", "chv-ru", "oci-es", "ntrex:swa:eng:1", "ntrex:bak:rus:0.1", "ntrex:fao:deu:0.1", "bleualign")
+IDS = ("source_id", "target_id")
+
+
+def mine(source, target, out, **settings):
+    shutil.rmtree(out / "pairs", ignore_errors=True)
+    return set(stream_pairs(out, IDS)) if longtail.mine(source, target, out, **settings).pairs else set()
+
+
+def bucc(folder, out):
+    source, target, gold = (folder / f"{name}.tsv" for name in ("source", "target", "gold"))
+    exact = mine(source, target, out)
+    scores = longtail.pairs.evaluate(out, gold)
+    report = f"precision {scores.precision:.3f}, recall {scores.recall:.3f}, F1 {scores.f1:.3f}"
+    report += f"; FAISS keeps {len(exact & mine(source, target, out, pair_search='faiss')) / len(exact):.1%}"
+    hidden = {name for _, name in read_pairs(gold)}
+    write_rows(str(out / "unrelated.tsv"), (row for row in read_pairs(target) if row[0] not in hidden))
+    paired = len(mine(source, out / "unrelated.tsv", out)) / len(read_pairs(source))
+    return f"{report}; {paired:.2%} paired without the gold targets"
+
+
+def ntrex(folder, out, source, target, share):
+    """Of the pairs that are not hidden, half give their source and half their target."""
+    pairs = list(zip(*(read_lines(next(folder.glob(f"news*.{code}.txt"))) for code in (source, target)), strict=True))
+    random.Random(0).shuffle(pairs)
+    count = round(len(pairs) * float(share) / (2 - float(share)))
+    write_rows(str(out / "parallel.tsv"), pairs[:count])
+    for side in range(2):
+        write_rows(str(out / f"{side}.txt"), ([pair[side]] for pair in pairs[count + side :: 2]))
+    longtail.pairs.testset(out / "parallel.tsv", out / "0.txt", out / "1.txt", out)
+    return bucc(out, out)
+
+
+def bleualign(folder, out):
+    """Strict F1 as Vecalign computes it: precision over all steps, and recall over those with two sides."""
+    found, gold = set(), set()
+    for path in sorted(folder.glob("test*.defr")):
+        longtail.pairs.align(path.with_suffix(".de"), path.with_suffix(".fr"), out / "steps.tsv")
+        for line in read_lines(out / "steps.tsv"):
+            found.add((path, *(tuple(int(n) - 1 for n in cell.split(",") if n) for cell in line.split("\t")[:2])))
+        gold |= {(path, *(tuple(ast.literal_eval(cell)) for cell in line.split(":")[:2])) for line in read_lines(path)}
+    paired = {step for step in gold if all(step)}
+    precision, recall = len(found & gold) / len(found), len(found & paired) / len(paired)
+    return f"strict F1 {2 * precision * recall / (precision + recall):.3f}"
+
+
+def main(bitext, out, *names):
+    for name in names or NAMES:
+        kind, *options = name.split(":")
+        folder = Path(out, name.replace(":", "-"))
+        if kind == "bleualign":
+            print(name, bleualign(Path(bitext, "bleualign_de-fr"), folder), flush=True)
+        else:
+            print(name, (ntrex if options else bucc)(Path(bitext, kind), folder, *options), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,142 @@
+"""Tools for sentence pairs: score, export and learn from them, align two texts, and build test sets."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from longtail.engines.progress import progress
+from longtail.errors import UsageError, require_extra
+from longtail.mining import exports
+from longtail.mining.gold import Scores, hide_pairs, score_pairs
+from longtail.mining.inputs import pair_files, read_pairs, read_sentences, stream_pairs
+from longtail.settings.base import Location
+from longtail.settings.mining import AdaptSettings, EncoderSettings, LexiconSettings, TestSetSettings
+from longtail.storage import files
+from longtail.storage.userfiles import read_lines
+
+ID_COLUMNS = ("source_id", "target_id")
+MOST_LEXICON_PAIRS, MOST_TRAINING_EXAMPLES = 100_000, 1_000_000
+
+
+def evaluate(pairs: Location, gold: Location) -> Scores:
+    """Score mined pairs against `gold`, whose lines are `source_id<TAB>target_id`."""
+    wanted = set(stream_pairs(gold, ID_COLUMNS))
+    if not wanted:
+        raise UsageError(f"{gold} is empty: write each gold pair as source_id<TAB>target_id.")
+    return score_pairs(set(stream_pairs(pairs, ID_COLUMNS)), wanted)
+
+
+def testset(parallel: Location, source: Location, target: Location, out: Location, **settings: Any) -> int:
+    """Hide translations in monolingual text. Writes `source.tsv`, `target.tsv` and `gold.tsv`, and counts the gold."""
+    chosen, out = TestSetSettings.load(**settings), files.locate(out)
+    monolingual = [_texts(path) for path in (source, target)]
+    tables = hide_pairs(read_pairs(parallel), monolingual, chosen.shuffle_seed)
+    if not tables[2]:
+        raise UsageError(f"{parallel} holds no pairs: write each as source<TAB>target.")
+    for name, rows in zip(("source", "target", "gold"), tables, strict=True):
+        exports.write_rows(f"{out}/{name}.tsv", rows)
+    return len(tables[2])
+
+
+def export(pairs: Location, out: Location) -> int:
+    """Write pairs as TMX or TSV, by the ending of `out`, or else as Moses text: `<out>.<label>` for each side."""
+    tables, out = pair_files(pairs), files.locate(out)
+    if out.lower().endswith(".tsv"):
+        return exports.write_rows(out, stream_pairs(pairs))
+    folder = tables[0].rpartition("/")[0] if tables else files.locate(pairs)
+    named = re.search(r"([a-z]{3}_[A-Z][a-z]{3})-([a-z]{3}_[A-Z][a-z]{3})$", folder)
+    if not named:
+        raise UsageError(f"{pairs} names no languages: give a folder such as DIR/pairs/hsb_Latn-deu_Latn.")
+    if out.lower().endswith(".tmx"):
+        return exports.write_tmx(out, stream_pairs(pairs), (named[1], named[2]))
+    labels = (named[1], named[2]) if named[1] != named[2] else ("source", "target")
+    return exports.write_moses(out, stream_pairs(pairs), labels)
+
+
+def lexicon(inputs: Location | list[Location], out: Location, **settings: Any) -> int:
+    """Write `source word<TAB>target word<TAB>score`, from pairs or from two files of word vectors."""
+    chosen, inputs = LexiconSettings.load(**settings), list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    if len(inputs) not in (1, 2) or (chosen.seed_words and len(inputs) == 1):
+        raise UsageError("Give either pairs alone, or two files of word vectors with or without --seed-words.")
+    require_extra("mine", "torch", "scipy", "anyascii")
+    from longtail.mining.lexicon import from_pairs, from_vectors, read_word_vectors
+
+    if len(inputs) == 1:
+        entries = from_pairs(read_pairs(inputs[0], MOST_LEXICON_PAIRS))
+    else:
+        seeds = read_pairs(chosen.seed_words) if chosen.seed_words else []
+        entries = from_vectors(read_word_vectors(inputs[0]), read_word_vectors(inputs[1]), seeds)
+    return exports.write_rows(
+        files.locate(out), ((source, target, f"{score:.3f}") for source, target, score in entries)
+    )
+
+
+def align(source: Location, target: Location, out: Location, **settings: Any) -> int:
+    """Align two versions of one text, a sentence a line, and return the number of steps.
+
+    Each line of `out` has both sides' line numbers, from 1 and joined by commas, a probability, and both texts.
+    """
+    from longtail.mining.encoders import check_encoder
+
+    chosen = EncoderSettings.load(**settings)
+    sides = [
+        [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip()] for path in (source, target)
+    ]
+    check_encoder(chosen)
+    from longtail.mining.alignment import MOST_CELLS
+
+    if len(sides[0]) * len(sides[1]) > MOST_CELLS:
+        raise UsageError(
+            f"{len(sides[0]):,} by {len(sides[1]):,} lines is over the limit of {MOST_CELLS:,} in product:"
+            " align a chapter at a time."
+        )
+    rows = []
+    for *spans, probability in _align_texts([[line for _, line in side] for side in sides], chosen):
+        parts = [side[span.start : span.stop] for side, span in zip(sides, spans, strict=True)]
+        numbers = [",".join(str(number) for number, _ in part) for part in parts]
+        rows.append([*numbers, f"{probability:.3f}", *(" ".join(line.strip() for _, line in part) for part in parts)])
+    return exports.write_rows(files.locate(out), rows)
+
+
+def _align_texts(sides: list[list[str]], settings: EncoderSettings) -> list[tuple[range, range, float]]:
+    import numpy as np
+
+    from longtail.mining import alignment
+    from longtail.mining.encoders import embed_for_mining
+    from longtail.mining.spaces import Space
+    from longtail.mining.surface import Surface
+
+    if not all(sides):
+        return [
+            (range(n, n + len(sides[0][:1])), range(n, n + len(sides[1][:1])), 1.0) for n in range(max(map(len, sides)))
+        ]
+    vectors = [embed_for_mining(side, settings) for side in sides]
+    left, right = (
+        alignment.Text(side, Space.fit(v, "centre").correct(v)) for side, v in zip(sides, vectors, strict=True)
+    )
+    return list(alignment.align(left, right, np.stack([Surface.of(side).rarities() for side in sides])))
+
+
+def adapt(out: Location, **settings: Any) -> str:
+    """Train an encoder further on pairs, plain text or both, and save it in the folder `out` for `--encoder`."""
+    from longtail.mining.encoders import check_encoder
+
+    chosen, out = AdaptSettings.load(**settings), files.locate(out)
+    if files.is_url(out) or (os.path.exists(out) and (not os.path.isdir(out) or os.listdir(out))):
+        raise UsageError(f"{out} is not a new folder on this machine: choose another --out.")
+    pairs = read_pairs(chosen.parallel, MOST_TRAINING_EXAMPLES) if chosen.parallel else []
+    sentences = list(islice(_texts(chosen.monolingual), MOST_TRAINING_EXAMPLES)) if chosen.monolingual else []
+    if len(pairs) < 2 and not sentences:
+        raise UsageError("There is nothing to learn from: give --parallel pairs, --monolingual text or both.")
+    check_encoder(chosen.only(EncoderSettings))
+    from longtail.mining.encoders.adaptation import train_further
+
+    with progress("adapt", chosen.epochs * (len(pairs) + len(sentences)), "examples") as advance:
+        train_further(chosen, pairs, sentences, out, advance)
+    return out
+
+
+def _texts(path: Location) -> Iterator[str]:
+    return (text for _, text, _ in read_sentences(files.locate(path)) if text)

@@ -1,0 +1,186 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import longtail
+from longtail.corpus.schemas import DOCUMENTS, PAIRS
+from longtail.engines import Work
+from longtail.errors import UsageError
+from longtail.jobs import mine
+from longtail.mining.encoders import load_encoder
+from longtail.settings.mining import EncoderSettings, MiningSettings
+from tests.tiny_encoder import LABELS, InProcess, tiny_model, translations
+
+
+@pytest.fixture(autouse=True)
+def no_workers(monkeypatch):
+    monkeypatch.setattr("longtail.engines.local.LocalEngine", lambda *settings: InProcess())
+
+
+def write(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def run(tmp_path, pairs, others=0, out="out", **settings):
+    sides = [[pair[n] for pair in pairs + translations(others + 7 * n * bool(others), 90 + n)] for n in range(2)]
+    paths = write(tmp_path / "a.txt", sides[0]), write(tmp_path / "b.txt", sides[1][::-1])
+    return longtail.mine(*paths, tmp_path / out, encoder=tiny_model(), **LABELS | settings)
+
+
+def rows(folder):
+    tables = [pq.read_table(path) for path in sorted(Path(folder).glob("pairs/*/*.parquet"))]
+    assert all(table.schema == PAIRS for table in tables)
+    return [row for table in tables for row in table.to_pylist()]
+
+
+def texts(folder):
+    return sorted((row["source"], row["target"]) for row in rows(folder))
+
+
+def test_hidden_pairs_are_found_however_the_work_is_cut(tmp_path, monkeypatch):
+    pairs = translations(70, 0)
+    assert run(tmp_path, pairs, 200).pairs == len(rows(tmp_path / "out"))
+    assert set(pairs) <= set(texts(tmp_path / "out")) and len(rows(tmp_path / "out")) <= 72
+    monkeypatch.setattr(mine.shards, "SMALLEST_SHARD", 50)
+    monkeypatch.setattr(mine.neighbours, "HELD_ROWS", 100)
+    monkeypatch.setattr(mine.neighbours, "FEWEST_STREAMED", 100)
+    monkeypatch.setattr(mine.finalists, "BLOCK_ROWS", 200)
+    run(tmp_path, pairs, 200, "cut")
+    whole, cut = ({row["source_id"]: row["score"] for row in rows(tmp_path / out)} for out in ("out", "cut"))
+    assert cut == pytest.approx(whole, abs=1e-4)
+
+
+def test_faiss_and_seed_pairs(tmp_path):
+    pairs, seeds = translations(40, 0), write(tmp_path / "seeds.tsv", map("\t".join, translations(100, 5)))
+    run(tmp_path, pairs, 100, pair_search="faiss", seed_pairs=seeds)
+    assert set(pairs) <= set(texts(tmp_path / "out")) and len(rows(tmp_path / "out")) <= 42
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_few_sentences(tmp_path, count):
+    run(tmp_path, translations(count, 0))
+    assert texts(tmp_path / "out") == sorted(translations(count, 0))
+
+
+def test_a_run_without_pairs_says_why(tmp_path):
+    assert run(tmp_path, []).notes == ["The hsb_Latn side has no sentences, so there is nothing to pair."]
+    unrelated = run(tmp_path, [], 100)
+    assert unrelated.pairs == 0 and "No pair reached the score 0.5" in unrelated.notes[-1]
+    copied = run(tmp_path, [(text, text) for text, _ in translations(5, 0)] + [("12.5", "12,5")])
+    assert copied.pairs == 0 and "2 not text, or over 1,000 characters; 5 the same on both" in copied.notes[0]
+
+
+def test_ids_and_quotes_survive_and_the_bigger_side_may_come_first(tmp_path):
+    pairs = translations(8, 0)
+    source = write(tmp_path / "a.tsv", ["id\tsentence", *(f's{n}\t"{pair[0]}' for n, pair in enumerate(pairs))])
+    pq.write_table(pa.table({"id": [5, 6, 7], "text": [pair[1] for pair in pairs[5:]]}), tmp_path / "b.parquet")
+    longtail.mine(source, tmp_path / "b.parquet", tmp_path, encoder=tiny_model(), **LABELS)
+    found = {(row["source_id"], row["target_id"], row["source"]) for row in rows(tmp_path)}
+    assert found == {(f"s{n}", str(n), f'"{pairs[n][0]}') for n in (5, 6, 7)}
+
+
+def test_other_inputs_or_settings_are_not_mixed_in(tmp_path):
+    first = run(tmp_path, translations(5, 0))
+    assert run(tmp_path, translations(5, 0)) == first
+    for count, settings in ((6, {}), (5, {"min_pair_score": 0.9})):
+        with pytest.raises(UsageError, match="other inputs or settings"):
+            run(tmp_path, translations(count, 0), **settings)
+
+
+def test_a_run_that_died_while_publishing_ends_without_doubles(tmp_path, monkeypatch):
+    def write_table(path, table, real=mine.files.write_table):
+        if "/pairs/" in path and rows(tmp_path / "out"):
+            raise KeyboardInterrupt
+        return real(path, table)
+
+    monkeypatch.setattr(mine.choice, "FILE_ROWS", 4)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(mine.files, "write_table", write_table)
+        run(tmp_path, translations(10, 0))
+    assert len(rows(tmp_path / "out")) == 4
+    run(tmp_path, translations(10, 0))
+    assert texts(tmp_path / "out") == sorted(translations(10, 0))
+
+
+def add_pages(out, label, name, pages):
+    documents = [
+        {"id": f"{label}-{url}", "url": f"https://{url}", "text": " ".join(sentences), "language": label}
+        for url, sentences in pages.items()
+    ]
+    (out / "documents" / label).mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.Table.from_pylist(documents, DOCUMENTS), out / "documents" / label / f"{name}.parquet")
+
+
+def add_translated_page(out, number):
+    """Its third and fourth sentences are one in the translation. Returns the pairs."""
+    pairs = translations(8, number)
+    joined = (f"{pairs[2][0]} {pairs[3][0]}", f"{pairs[2][1][:-1]} {pairs[3][1].lower()}")
+    pairs = [*pairs[:2], joined, *pairs[4:]]
+    for label, code, side in zip(LABELS.values(), ("hsb", "de"), zip(*pairs, strict=True), strict=True):
+        add_pages(out, label, number, {f"a.example/{code}/{number}": side})
+    return pairs
+
+
+def mine_dataset(out, **settings):
+    chosen = MiningSettings(encoder=tiny_model(), **settings)
+    return mine.mine_documents(Work(InProcess(), f"{out}/_work"), str(out), *LABELS.values(), chosen)
+
+
+def test_a_refresh_embeds_and_publishes_only_what_is_new(tmp_path, monkeypatch):
+    assert mine_dataset(tmp_path).pairs == 0
+    pairs = add_translated_page(tmp_path, 1)
+    first = mine_dataset(tmp_path)
+    assert texts(tmp_path) == sorted(pairs)
+    assert {row["source_id"] for row in rows(tmp_path)} > {"hsb_Latn-a.example/hsb/1:3-4"}
+    assert {row["target_url"] for row in rows(tmp_path)} == {"https://a.example/de/1"}
+    published = (tmp_path / first.files[0]).read_bytes()
+
+    embedded, real = [], mine.shards.embed_for_mining
+    monkeypatch.setattr(mine.shards, "embed_for_mining", lambda texts, how: embedded.extend(texts) or real(texts, how))
+    pairs += add_translated_page(tmp_path, 2)
+    second = mine_dataset(tmp_path)
+    assert len(embedded) == 8 + 7 and len(second.files) == 2
+    assert texts(tmp_path) == sorted(pairs) and (tmp_path / first.files[0]).read_bytes() == published
+
+    assert mine_dataset(tmp_path) == second
+    shutil.rmtree(tmp_path / "_work")
+    (tmp_path / "pairs/hsb_Latn-deu_Latn/.mined.json").unlink()
+    assert mine_dataset(tmp_path) == second
+
+
+def test_the_cap_takes_linked_pages_and_then_the_same_hosts(tmp_path):
+    pairs, extra = add_translated_page(tmp_path, 1), translations(2, 7)
+    add_pages(tmp_path, "hsb_Latn", "more", {"b.example/x": [pair[0] for pair in extra]})
+    far = {f"far.example/{n}": [pair[1] for pair in translations(3, 10 + n)] for n in range(30)}
+    add_pages(tmp_path, "deu_Latn", "more", far | {"www.b.example/y": [extra[0][1]], "c.example/z": [extra[1][1]]})
+    sides = [tmp_path / "documents" / label for label in LABELS.values()]
+    summary = longtail.mine(*sides, tmp_path / "out", encoder=tiny_model(), max_big_side=8)
+    assert summary.notes[0].startswith("Took 8 of 99 deu_Latn sentences")
+    assert texts(tmp_path / "out") == sorted([*pairs, extra[0]])
+
+
+@pytest.mark.parametrize("count", [0, 300])
+def test_embed_keeps_every_line_in_order(tmp_path, count):
+    lines = [pair[0] if n % 50 else "" for n, pair in enumerate(translations(count, 0))]
+    assert longtail.embed(write(tmp_path / "a.txt", lines), tmp_path / "a.npy", encoder=tiny_model()) == count
+    assert np.allclose(
+        np.load(tmp_path / "a.npy"), load_encoder(EncoderSettings(encoder=tiny_model())).encode(lines), atol=1e-6
+    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.npy", "a.txt"]
+
+
+def test_labse_mines_and_names_the_languages_from_the_command_line(tmp_path, cli):
+    pairs = [
+        ("Dźěći z pěstowarnje spěwaja serbske pěsnje.", "Die Kinder aus dem Kindergarten singen sorbische Lieder."),
+        ("Wohnjowa wobora předstaji swoje nowe awto.", "Die Feuerwehr stellt ihr neues Auto vor."),
+    ]
+    source = write(tmp_path / "a.txt", [*(pair[0] for pair in pairs), "Baćony su so wróćili."])
+    target = write(tmp_path / "b.txt", ["Der Zug nach Hamburg fällt heute leider aus.", *(pair[1] for pair in pairs)])
+    done = cli("mine", source, target, "--out", tmp_path, "--workers", 1)
+    assert f"Mined 2 pairs into {tmp_path}/pairs/hsb_Latn-deu_Latn" in done.stdout, done.stderr
+    assert texts(tmp_path) == pairs

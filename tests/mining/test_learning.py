@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from longtail.mining.learning import Sentences, learned_score
+from longtail.mining.spaces import Space
+from longtail.mining.strangers import are_strangers
+from longtail.mining.surface import Surface
+from longtail.mining.vectors import unit
+from tests.tiny_encoder import translations
+
+
+def sides(pairs, first=0):
+    """With vectors that say nothing."""
+    surfaces, random = map(Surface.of, zip(*pairs, strict=True)), np.random.default_rng(first)
+    rows = first + np.arange(len(pairs))
+    return [Sentences(rows, side, unit(random.standard_normal((len(rows), 256))), side.rarities()) for side in surfaces]
+
+
+def test_known_pairs_tell_new_translations_from_others():
+    known, judged, rows = sides(translations(400, 0)), sides(translations(50, 1), 1000), np.arange(50)
+    right, wrong = (learned_score(known, judged, rows, others) for others in (rows, np.roll(rows, 1)))
+    assert (right > wrong + 4).all()
+
+
+def test_wrong_pairs_do_not_confirm_themselves():
+    mismatched = [(a, b) for (a, _), (_, b) in zip(translations(200, 0), translations(200, 1), strict=True)]
+    known, rows = sides(mismatched), np.arange(200)
+    own, other = (learned_score(known, known, rows, others) for others in (rows, np.roll(rows, 8)))
+    assert abs(own.mean() - other.mean()) < 0.5
+
+
+@pytest.mark.parametrize(("correction", "most"), [("centre", 1), ("whiten", 0.3), ("cbie", 0.2)])
+def test_corrections_remove_the_mean_and_dominant_directions(correction, most):
+    vectors = 5 + np.random.default_rng(0).standard_normal((600, 64)) * np.r_[30, np.ones(63)]
+    corrected = Space.fit(vectors, correction).correct(vectors)
+    assert np.linalg.norm(corrected.mean(axis=0)) < 0.1
+    assert (corrected[:, 0] ** 2).mean() < most
+
+
+def test_the_identifier_is_trusted_only_where_it_knows_the_side():
+    sentences = [
+        "Die Kinder aus dem Kindergarten singen heute Abend viele Lieder.",
+        "Dzieci z przedszkola śpiewają dziś wieczorem wiele piosenek.",
+        "Dźěći z pěstowarnje spěwaja serbske ludowe pěsnje a pokazaja nowu reju.",
+    ]
+    assert are_strangers(sentences, "hsb_Latn", {"hsb_Latn": 1}, "deu_Latn").tolist() == [True, True, False]
+    assert are_strangers(sentences, "pox_Latn", {"hsb_Latn": 1}, "deu_Latn").tolist() == [True, False, False]
