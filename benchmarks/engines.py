@@ -2,12 +2,15 @@
 
 usage: python benchmarks/engines.py CRAWL [--runs 3]
        python benchmarks/engines.py --shuffle MEGABYTES [--partitions 64]
+       python benchmarks/engines.py --plan FILES
 
 Each engine first builds the crawl once untimed, which loads the models in its workers. The shuffle through storage is
 compared with Spark's and with Ray Data's, which needs `pip install "ray[data]"`.
 """
 
 import argparse
+import gzip
+import resource
 import statistics
 import tempfile
 import time
@@ -19,13 +22,15 @@ from types import SimpleNamespace
 import numpy as np
 import pyarrow as pa
 
+from longtail.corpus.dataset import unread
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.sources import find_inputs
 from longtail.engines import Work, open_work, shuffle
 from longtail.jobs.build.batch import add_batch
-from longtail.jobs.build.scan import model_versions
+from longtail.jobs.build.scan import model_versions, scan
+from longtail.jobs.reading import read_inputs
 from longtail.settings.base import EngineSettings
-from longtail.settings.build import BuildSettings, RowSettings
+from longtail.settings.build import BuildSettings, RowSettings, ScanSettings
 from longtail.storage import files
 
 FILE_MEGABYTES, ROW_BYTES = 16, 256
@@ -76,20 +81,44 @@ def by_ray_data(paths: list[str], partitions: int, work: Work) -> int:
     return len(groups.map_groups(write, batch_format="pyarrow").take_all())
 
 
+def plan(count: int, engine: str, folder: str) -> None:
+    """From a crawl's listing to the end of its first task, which finds no file."""
+
+    def until_first_outcome(calls: list, gpu: bool) -> list:
+        outcomes = work.engine.run(calls, gpu)
+        next(outcomes)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+        print(f"{engine:6}{len(calls):,} files planned in {time.perf_counter() - start:.1f} s, driver {peak} MB")
+        outcomes.close()
+        return [(position, FileNotFoundError()) for position in range(len(calls))]
+
+    names = (f"crawl-data/CC-MAIN-2025-47/segments/{n // 1000}/warc/{n:050}.warc.gz" for n in range(count))
+    files.write_bytes(listing := f"{folder}/crawl-data/warc.paths.gz", gzip.compress("\n".join(names).encode()))
+    with open_work(EngineSettings(engine=engine, workers=2), folder) as work:
+        start = time.perf_counter()
+        inputs = unread(find_inputs(listing, BuildSettings(), f"{folder}/out"), Manifest(settings={}))
+        planner = SimpleNamespace(run=lambda calls, gpu: until_first_outcome(calls, gpu) if calls else [])
+        read_inputs(replace(work, engine=planner), "scan", scan, inputs, ScanSettings(), {})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("crawl", nargs="?")
     parser.add_argument("--shuffle", type=int, metavar="MEGABYTES")
+    parser.add_argument("--plan", type=int, metavar="FILES")
     parser.add_argument("--partitions", type=int, default=shuffle.FAN_OUT)
     parser.add_argument("--engines", default="local,ray,spark")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    if not (options.crawl or options.shuffle):
-        parser.error("give a crawl or --shuffle")
+    if not (options.crawl or options.shuffle or options.plan):
+        parser.error("give a crawl, --shuffle or --plan")
     with tempfile.TemporaryDirectory() as folder:
         paths, first = write_rows(folder, options.shuffle or 0, options.partitions), None
         for engine in options.engines.split(","):
+            if options.plan:
+                plan(options.plan, engine, folder)
+                continue
             with open_work(EngineSettings(engine=engine, workers=options.workers), folder) as work:
                 if options.crawl:
                     seconds, pages = timed(work, partial(build, options.crawl), options.runs)

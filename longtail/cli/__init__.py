@@ -10,7 +10,7 @@ import typer
 from longtail.errors import LongtailError
 
 # Each of these modules has a `commands = typer.Typer()`.
-TOPICS = ("corpus", "language", "quality", "mining", "consumers", "annotation", "operations")
+TOPICS = ("corpus", "language", "quality", "mining", "consumers", "annotation", "training", "operations")
 
 
 def make_app() -> typer.Typer:

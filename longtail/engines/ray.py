@@ -2,8 +2,8 @@
 
 import logging
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import ray
@@ -14,6 +14,7 @@ from longtail.errors import UsageError
 
 # Tasks beyond the free cores keep workers busy and make an autoscaling cluster grow. More would only slow the driver.
 FEWEST_PENDING, PENDING_PER_CORE = 256, 2
+SECONDS_BETWEEN_LOOKS = 5
 
 
 class RayEngine:
@@ -29,21 +30,24 @@ class RayEngine:
         return self._workers or max(int(ray.cluster_resources().get("CPU", 0)), 1)
 
     def run(self, calls: Sequence[Call], gpu: bool) -> Iterator[tuple[int, bytes | Exception]]:
-        task = self._serve.options(num_gpus=1) if gpu and ray.cluster_resources().get("GPU") else self._serve
-        waiting = enumerate(calls)
+        waiting, had_gpus = deque(range(len(calls))), False
         running: dict[Any, int] = {}
         try:
-            while True:
+            while waiting or running:
+                has_gpus = gpu and bool(ray.cluster_resources().get("GPU"))
+                if had_gpus and not has_gpus:  # their last node died, and its tasks would wait for ever
+                    waiting.extend(_cancel(running))
+                task, had_gpus = self._serve.options(num_gpus=1) if has_gpus else self._serve, has_gpus
                 room = self._workers or max(PENDING_PER_CORE * self.slots(), FEWEST_PENDING)
-                running |= {task.remote(call): place for place, call in islice(waiting, max(room - len(running), 0))}
-                if not running:
-                    return
-                ray.wait(list(running))
+                while waiting and len(running) < room:
+                    place = waiting.popleft()
+                    running[task.remote(calls[place])] = place
+                ray.wait(list(running), timeout=SECONDS_BETWEEN_LOOKS)
                 for reference in ray.wait(list(running), num_returns=len(running), timeout=0)[0]:
                     yield running.pop(reference), _outcome(reference)
         finally:
-            for reference in running if ray.is_initialized() else ():
-                ray.cancel(reference, force=True)
+            if ray.is_initialized():
+                _cancel(running)
 
     def close(self) -> None:
         if self._started_here:
@@ -59,6 +63,14 @@ class RayEngine:
             ray.init(logging_level=logging.WARNING)
         except ConnectionError:
             raise UsageError(f"No Ray cluster answers at RAY_ADDRESS={address}: start it, or unset that.") from None
+
+
+def _cancel(running: dict[Any, int]) -> list[int]:
+    for reference in running:
+        ray.cancel(reference, force=True)
+    places = list(running.values())
+    running.clear()
+    return places
 
 
 def _outcome(reference: Any) -> bytes | Exception:

@@ -51,7 +51,7 @@ def withhold(rows: pa.Table, marks: Collection[str]) -> pa.Table:
     gone, rows = taken_down(rows["url"], marks), without_links(rows, marks)
     for place, field in enumerate(rows.schema if gone.any() else ()):
         if field.name not in ABOUT_THE_ROW:
-            blank = REASON if field.name == "reason" else [] if field.name in ("lines", "alternates") else None
+            blank: object = REASON if field.name == "reason" else [] if field.name in ("lines", "alternates") else None
             rows = rows.set_column(place, field, pc.if_else(gone, pa.scalar(blank, field.type), rows[place]))
     return rows
 

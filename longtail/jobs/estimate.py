@@ -100,8 +100,8 @@ def _take(entry: Input) -> _Sample:
         if entry.records:
             groups = merge(spans := listed_spans(entry.records, entry.source))
             fetched = fetch(entry.path, [span for group in groups[:SAMPLE_REQUESTS] for span in group])
-            content, size = b"".join(record for _, record in fetched), sum(stop - start for start, stop in spans)
-            return _Sample(content, size, len(content) / size, len(groups))
+            content, wanted = b"".join(record for _, record in fetched), sum(stop - start for start, stop in spans)
+            return _Sample(content, wanted, len(content) / wanted, len(groups))
         size = files.size(entry.path) if entry.size is None else entry.size
         with files.open_bytes(entry.path) as file:
             if recognise(file, entry.source)[0] == "parquet":
