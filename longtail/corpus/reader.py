@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.schemas import DOCUMENTS, conform
+from longtail.corpus.tags import read_tags, tagged_lines, with_tags
 from longtail.errors import UsageError
 from longtail.filters.language.labels import resolve_languages
 from longtail.filters.language.shares import language_shares
@@ -38,21 +39,28 @@ def pair_files(folder: str) -> dict[str, int]:
 
 def read_documents(paths: Iterable[str], settings: ReadSettings) -> Iterator[pa.Table]:
     """The selected rows of document files, a row group at a time. Every consumer reads through here."""
-    for rows in files.stream_tables(paths):
-        if settings.min_language_score:
-            rows = rows.filter(rows["language_score"].to_numpy() >= settings.min_language_score)
-        if settings.min_line_quality and len(rows):
-            rows = _cut_lines(rows, settings.min_line_quality)
-        if len(rows):
-            yield rows
+    for path in paths:
+        tags = read_tags(path, settings)
+        for rows in files.stream_tables([path]):
+            if settings.min_language_score:
+                rows = rows.filter(rows["language_score"].to_numpy() >= settings.min_language_score)
+            if len(rows) and len(rows := _cut_lines(with_tags(rows, tags), settings)):
+                yield rows
 
 
-def _cut_lines(rows: pa.Table, lowest: float) -> pa.Table:
-    keep = rows["line_quality"].combine_chunks().flatten().to_numpy() >= lowest
+def _cut_lines(rows: pa.Table, settings: ReadSettings) -> pa.Table:
+    if not (settings.min_line_quality or settings.keep_tags or settings.drop_tags):
+        return rows
+    keep = rows["line_quality"].combine_chunks().flatten().to_numpy() >= settings.min_line_quality
+    if settings.keep_tags:
+        keep &= tagged_lines(rows, settings.keep_tags)
+    if settings.drop_tags:
+        keep &= ~tagged_lines(rows, settings.drop_tags)
     lines = keep_lines(pc.split_pattern(rows["text"].combine_chunks(), "\n"), keep)
-    cut = {name: keep_lines(rows[name].combine_chunks(), keep) for name in PER_LINE}
+    per_line = [name for name in rows.column_names if name in PER_LINE or name not in DOCUMENTS.names]
+    cut = {name: keep_lines(rows[name].combine_chunks(), keep) for name in per_line}
     shares = language_shares(lines, cut["line_languages"])
-    rows = conform(rows, DOCUMENTS, text=join_lines(lines), language_shares=shares, **cut)
+    rows = conform(rows, rows.schema, text=join_lines(lines), language_shares=shares, **cut)
     return rows.filter(lines.value_lengths().to_numpy() > 0)
 
 

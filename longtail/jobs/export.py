@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache
+from itertools import chain
 from typing import Any, BinaryIO
 
 from pydantic_core import to_json
@@ -13,6 +14,7 @@ from longtail.corpus.dataset import read_manifest, sole_writer
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.reader import document_files, pair_files, read_documents
 from longtail.corpus.splits import MIXED, Splitter, balance, site_of
+from longtail.corpus.tags import check_tags
 from longtail.engines import Work, open_work
 from longtail.engines.work import digest
 from longtail.errors import UsageError
@@ -31,13 +33,13 @@ def export(dataset: Location, out: Location, **settings: Any) -> dict[str, Count
     chosen, folder, out = ExportSettings.load(**settings), files.locate(dataset), files.locate(out)
     manifest = read_manifest(folder)
     groups, pairs = document_files(folder, manifest, chosen.languages), pair_files(folder)
-    labels = set(groups)
+    labels, tags = set(groups), check_tags(chain.from_iterable(groups.values()), chosen)
     for path in pairs:
         name = path.split("/")[1]
         if not chosen.languages or labels & set(name.split("-")):
             groups.setdefault(name, []).append(f"{folder}/{path}")
     parts = [(name, number, path) for name, paths in groups.items() for number, path in enumerate(paths)]
-    state = digest(manifest, pairs, list(document_files(folder, manifest)))
+    state = digest(manifest, pairs, list(document_files(folder, manifest)), tags)
     with sole_writer(out):
         _claim(out, {"dataset": state, "settings": chosen.model_dump(mode="json")})
         with open_work(chosen, f"{out}/_work") as work:

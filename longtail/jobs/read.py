@@ -6,6 +6,7 @@ from typing import Any
 
 from longtail.corpus.dataset import read_manifest
 from longtail.corpus.reader import document_files, read_documents
+from longtail.corpus.tags import check_tags
 from longtail.settings.base import Location
 from longtail.settings.consumers import ReadSettings
 from longtail.storage import files
@@ -14,5 +15,6 @@ from longtail.storage import files
 def read(dataset: Location, **settings: Any) -> Iterator[dict[str, Any]]:
     """Stream documents as dicts of their columns. Settings and languages are checked at once."""
     chosen, folder = ReadSettings.load(**settings), files.locate(dataset)
-    paths = chain.from_iterable(document_files(folder, read_manifest(folder), chosen.languages).values())
+    paths = list(chain.from_iterable(document_files(folder, read_manifest(folder), chosen.languages).values()))
+    check_tags(paths, chosen)
     return (document for rows in read_documents(paths, chosen) for document in rows.to_pylist())

@@ -1,12 +1,22 @@
 """Settings of reading and exporting a dataset."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from longtail.settings.base import EngineSettings, Names, Settings
+from longtail.settings.base import CommaSeparated, EngineSettings, Names, Settings
 from longtail.settings.language import LanguageSettings
 from longtail.settings.quality import LineSampleSettings
+
+
+def _name_and_label(tag: str) -> str:
+    if not re.fullmatch(r"[\w-]+:.+", tag):
+        raise ValueError("write it as NAME:LABEL")
+    return tag
+
+
+TagLabels = Annotated[tuple[Annotated[str, AfterValidator(_name_and_label)], ...], CommaSeparated]
 
 
 class ReadSettings(Settings):
@@ -17,6 +27,13 @@ class ReadSettings(Settings):
     min_line_quality: float = Field(
         default=0, ge=0, le=1, description="Leave out lines that score lower, and documents with no line left."
     )
+    tags: Names = Field(default=(), description="Add the columns of these tags, which `classifier tag` wrote.")
+    keep_tags: TagLabels = Field(default=(), description="Keep only lines with one of these labels, as NAME:LABEL.")
+    drop_tags: TagLabels = Field(default=(), description="Leave out lines with any of these labels, as NAME:LABEL.")
+
+    @property
+    def tag_names(self) -> list[str]:
+        return sorted({tag.partition(":")[0] for tag in (*self.tags, *self.keep_tags, *self.drop_tags)})
 
 
 class SplitSettings(Settings):

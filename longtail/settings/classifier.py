@@ -1,0 +1,81 @@
+"""Settings of training, comparing and applying classifiers."""
+
+import os
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, PositiveFloat
+
+from longtail.settings.base import CommaSeparated, EngineSettings, File, Names, Settings
+from longtail.settings.language import LanguageSettings
+from longtail.settings.quality import LineSampleSettings
+
+Kind = Literal["single", "multi", "intensity"]
+LOSSES = ("plain", "weighted", "focal", "smoothed")
+
+
+def _absolute_if_here(model: str) -> str:
+    """A saved classifier, and a worker, must find a model's folder from anywhere."""
+    path = os.path.expanduser(model)
+    return os.path.abspath(path) if os.path.isdir(path) else model
+
+
+def _known_loss(loss: str) -> str:
+    if not set(loss.split("+")) <= set(LOSSES):
+        raise ValueError(f"choose among {', '.join(LOSSES)}, or join several with +")
+    return loss
+
+
+Model = Annotated[File, AfterValidator(_absolute_if_here)]
+Models = Annotated[tuple[Model, ...], CommaSeparated]
+
+
+class LabelSettings(Settings):
+    labels: Names = Field(
+        default=(), description="The label columns. Default: `label`, or else every column of the numbers 0 to 3."
+    )
+    task: Literal["auto", "single", "multi", "intensity"] = Field(
+        default="auto", description="One class a row, any number of labels, or a strength of 0 to 3 for each label."
+    )
+
+
+class SeedSettings(Settings):
+    seed: int = LineSampleSettings.model_fields["seed"]  # type: ignore[assignment]
+
+
+class LinearSettings(SeedSettings):
+    encoders: Models = Field(
+        default=("sentence-transformers/LaBSE", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+        description="Sentence encoders, by hub name or folder. With '', only character n-grams are used.",
+    )
+
+
+class EpochSettings(Settings):
+    epochs: int = Field(default=3, ge=1, le=1000, description="Passes over the data when a network is tuned.")
+
+
+class TrainSettings(EpochSettings, LinearSettings, LabelSettings):
+    tune: Literal["none", "full", "adapters"] = Field(
+        default="none", description="Also tune a Hugging Face encoder: its own layers, or LoRA adapters on them."
+    )
+    tune_models: Models = Field(
+        default=("sentence-transformers/LaBSE",), min_length=1, description="The encoders to try tuning."
+    )
+    learning_rates: Annotated[tuple[PositiveFloat, ...], CommaSeparated] = Field(
+        default=(), description="The rates to try. Default: 5e-5 for full, 5e-4 for adapters."
+    )
+    losses: Annotated[tuple[Annotated[str, AfterValidator(_known_loss)], ...], CommaSeparated] = Field(
+        default=("weighted",),
+        min_length=1,
+        description="The losses to try: plain, weighted, focal, smoothed, or a mix such as weighted+focal.",
+    )
+    tuned_layers: int | None = Field(default=None, ge=1, description="Tune only this many top layers. Default: all.")
+    networks: int = Field(
+        default=1, ge=1, le=5, description="How many networks to average. Each leaves out another fifth of the rows."
+    )
+
+
+class TagSettings(EngineSettings):
+    name: str | None = Field(
+        default=None, pattern=r"^[\w-]+$", description="The tags' name. Default: that of the classifier's folder."
+    )
+    languages: Names = LanguageSettings.model_fields["languages"]  # type: ignore[assignment]

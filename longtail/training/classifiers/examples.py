@@ -1,0 +1,117 @@
+"""Reads a labelled table, and works out which task it poses."""
+
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import BaseModel
+
+from longtail.errors import UsageError
+from longtail.settings.classifier import Kind, LabelSettings
+from longtail.storage.userfiles import Row
+from longtail.training.tables import Table, Text, tidy
+
+LABEL = "label"
+MOST_CLASSES = 500
+_NO_LABEL = re.compile(r"(.*[\W_])?(id|idx|index)|unnamed.*|fold|split|origin|url|lang|language|synthetic", re.I)
+_LEVELS = {"0": 0, "1": 1, "2": 2, "3": 3, "false": 0, "true": 1, "no": 0, "yes": 1}
+
+log = logging.getLogger(__name__)
+
+
+class Task(BaseModel):
+    kind: Kind
+    inputs: Text
+    columns: list[str]
+    labels: list[str]  # the classes of a single-label task, and else the columns
+
+    @property
+    def exclusive(self) -> bool:
+        return self.kind == "single"
+
+    def cells(self, levels: np.ndarray) -> list[Row]:
+        """Rows of levels, one for each label, as a table has them."""
+        if self.exclusive:
+            return [{self.columns[0]: self.labels[row.argmax()] if row.any() else ""} for row in levels]
+        return [dict(zip(self.columns, row, strict=True)) for row in levels.tolist()]
+
+
+@dataclass(frozen=True)
+class Examples:
+    task: Task
+    texts: list[Text]
+    levels: np.ndarray  # a row for each text, and a column for each label
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.task, [self.texts[row] for row in rows], self.levels[rows])
+
+
+def read_training(table: Table, settings: LabelSettings) -> Examples:
+    columns = [_required(name, table) for name in settings.labels] or _label_columns(table)
+    levels = {_LEVELS.get(_class_key(cell)) for column in columns for cell in set(table.cells(column))}
+    kind: Kind = "intensity" if levels & {2, 3} else "multi"
+    if settings.task != "auto":
+        kind = settings.task
+    elif len(columns) == 1 and (columns[0].lower() == LABEL or None in levels or kind == "multi"):
+        kind = "single"
+    if kind == "single" and len(columns) > 1:
+        raise UsageError(f"A single-label task has one label column, not {len(columns)}: name it with --labels.")
+    labels = _classes(table.cells(columns[0]), table.path) if kind == "single" else columns
+    task = Task(kind=kind, inputs=table.inputs, columns=columns, labels=labels)
+    log.info("%d rows; task: %s; labels: %s", len(table.rows), kind, ", ".join(labels))
+    return labelled(table, task)
+
+
+def labelled(table: Table, task: Task) -> Examples:
+    """The rows as examples of a known task."""
+    columns = [_required(name, table) for name in task.columns]
+    if task.exclusive:
+        allowed = {_class_key(label): place for place, label in enumerate(task.labels)}
+    else:
+        allowed = {cell: level for cell, level in _LEVELS.items() if level < 2 or task.kind == "intensity"}
+    values = np.zeros((len(table.rows), len(columns)), np.int16)
+    for place, column in enumerate(columns):
+        for number, cell in enumerate(table.cells(column)):
+            if (value := allowed.get(_class_key(cell))) is None:
+                some = {"single": "one of " + ", ".join(task.labels[:8]), "multi": "0 or 1", "intensity": "0 to 3"}
+                raise UsageError(
+                    f"Row {number + 1} of {table.path} has {cell[:40]!r} as its {column}: write {some[task.kind]},"
+                    " or train on other columns with --labels."
+                )
+            values[number, place] = value
+    levels = np.eye(len(task.labels), dtype=np.int8)[values[:, 0]] if task.exclusive else values
+    return Examples(task, table.texts, levels)
+
+
+def _label_columns(table: Table) -> list[str]:
+    if column := table.column(LABEL):
+        return [column]
+    others = [name for name in table.columns if name not in table.inputs]
+    filled = {name: list(filter(None, table.cells(name))) for name in others if not _NO_LABEL.fullmatch(name)}
+    # Mostly, not wholly: a slip in one cell should be named, and not cost a label in silence.
+    numeric = [name for name, cells in filled.items() if 2 * sum(_class_key(c) in _LEVELS for c in cells) > len(cells)]
+    if not numeric and len(filled) != 1:
+        raise UsageError(f"Cannot tell which columns of {table.path} hold labels: name them with --labels.")
+    return numeric or list(filled)
+
+
+def _classes(cells: list[str], path: str) -> list[str]:
+    """Each in its commonest spelling."""
+    spellings: dict[str, str] = {}
+    for cell, _ in Counter(filter(None, cells)).most_common():
+        spellings.setdefault(_class_key(cell), cell)
+    if not 2 <= len(spellings) <= MOST_CLASSES:
+        raise UsageError(f"{path} has {len(spellings)} classes, not 2 to {MOST_CLASSES}: check its label column.")
+    return sorted(spellings.values())
+
+
+def _class_key(cell: str) -> str:
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy(cell).casefold())
+
+
+def _required(name: str, table: Table) -> str:
+    if column := table.column(name):
+        return column
+    raise UsageError(f"{table.path} has no column named {name}: add it.")

@@ -1,0 +1,75 @@
+"""Trains a classifier: each voter, then their shares and the thresholds on held-out scores."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold
+
+from longtail.errors import UsageError
+from longtail.settings.classifier import TrainSettings
+from longtail.training.classifiers import features
+from longtail.training.classifiers.decision import fit_thresholds, fit_vote
+from longtail.training.classifiers.examples import Examples
+from longtail.training.classifiers.linear import Folds, fit_gram_scale, fit_grams, fit_strength, fit_vectors
+from longtail.training.classifiers.model import Classifier
+from longtail.training.classifiers.recipe import Recipe, candidates
+from longtail.training.classifiers.scores import Scores, score
+
+FOLDS, FEWEST_TEXTS, MOST_ROWS = 5, 6, 200_000
+
+
+def fit(examples: Examples, settings: TrainSettings) -> tuple[Classifier, Scores]:
+    """The classifier, and its scores on held-out rows. Those also set its thresholds, so they run a little high."""
+    folds, present = make_folds(examples, settings.seed), examples.levels > 0
+    counts, vectors = features.grams(examples.texts), features.vectors(examples.texts, settings.encoders)
+    parts: dict[str, Any] = {"encoders": settings.encoders, "gram_scale": fit_gram_scale(counts)}
+    held_out, strengths = {}, None
+    parts["by_grams"], held_out["grams"] = fit_grams(parts["gram_scale"](counts), present, folds)
+    if settings.encoders:
+        parts["by_vectors"], held_out["vectors"] = fit_vectors(vectors, present, folds)
+    if recipes := candidates(settings):
+        from longtail.training.classifiers.tuning import fit_network
+
+        parts["network"], held_out["network"] = fit_network(examples, recipes, folds[: settings.networks])
+    if examples.task.kind == "intensity":
+        parts["strength"], strengths = fit_strength(vectors, examples.levels, folds)
+    scores = np.dstack(list(held_out.values()))
+    classifier, judged = _join(examples, scores, parts)
+    return classifier, score(examples.task, examples.levels[judged], classifier.judge(scores, strengths).levels[judged])
+
+
+def fit_with_swap(examples: Examples, target_sentences: list[str], recipe: Recipe) -> Classifier:
+    """MAD-X: a task adapter is tuned over the source language's adapter, which the target language's then replaces."""
+    from longtail.training.classifiers.tuning import fit_language_adapter, fit_network
+
+    folds = make_folds(examples, recipe.seed)
+    source = fit_language_adapter([side for text in examples.texts for side in text], recipe)
+    target = fit_language_adapter(target_sentences, recipe)
+    network, held_out = fit_network(examples, [recipe], folds[:1], source)
+    parts: dict[str, Any] = {"network": replace(network, versions=[weights | target for weights in network.versions])}
+    if examples.task.kind == "intensity":
+        parts["strength"], _ = fit_strength(features.vectors(examples.texts, ()), examples.levels, folds)
+    return _join(examples, held_out[..., None], parts)[0]
+
+
+def make_folds(examples: Examples, seed: int) -> Folds:
+    """Copies of a text share a fold, or held-out scores would reward remembering it."""
+    if len(examples.texts) > MOST_ROWS:
+        raise UsageError(f"Training takes at most {MOST_ROWS:,} rows, not {len(examples.texts):,}: give a sample.")
+    numbers: dict[frozenset[str], int] = {}
+    groups = [numbers.setdefault(frozenset(map(str.casefold, text)), len(numbers)) for text in examples.texts]
+    if len(numbers) < FEWEST_TEXTS:
+        raise UsageError(f"Training needs at least {FEWEST_TEXTS} different texts, not {len(numbers)}: add more.")
+    return list(GroupKFold(FOLDS, shuffle=True, random_state=seed % 2**32).split(groups, groups=groups))
+
+
+def _join(examples: Examples, scores: np.ndarray, parts: dict[str, Any]) -> tuple[Classifier, np.ndarray]:
+    """The classifier, and the rows that every voter held out."""
+    judged, exclusive = np.isfinite(scores).all(axis=(1, 2)), examples.task.exclusive
+    if not judged.any():
+        raise UsageError("The network's scores ran out of bounds: give lower --learning-rates.")
+    present = examples.levels[judged] > 0
+    vote = fit_vote(scores[judged], present)
+    thresholds = fit_thresholds(vote(scores[judged], exclusive), present, exclusive)
+    return Classifier(examples.task, vote, thresholds, **parts), judged

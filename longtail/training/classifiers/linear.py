@@ -1,0 +1,106 @@
+"""The default's two voters: ridge regression on sentence vectors, and logistic regression on n-grams."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression, Ridge
+
+Folds = list[tuple[np.ndarray, np.ndarray]]  # the rows to fit on, and those held out
+PENALTIES, STRENGTH_PENALTY = (0.1, 0.5, 2, 8), 0.5  # for each standardised feature
+
+
+class Line(NamedTuple):
+    weights: np.ndarray  # a column for each label
+    bias: np.ndarray
+
+    def __call__(self, features: np.ndarray | sparse.csr_array) -> np.ndarray:
+        return features @ self.weights + self.bias
+
+
+class GramScale(NamedTuple):
+    """TF-IDF over the n-grams that training met more than once."""
+
+    columns: np.ndarray
+    rarities: np.ndarray
+
+    def __call__(self, counts: sparse.csr_array) -> sparse.csr_array:
+        known = counts[:, self.columns]
+        weighted = known.multiply(self.rarities).tocsr()
+        # Unknown n-grams count towards the length, so that this voter says little on a language it never saw.
+        unknown = np.maximum(counts.power(2).sum(axis=1) - known.power(2).sum(axis=1), 0)
+        lengths = np.sqrt(weighted.power(2).sum(axis=1) + unknown * self.rarities.max() ** 2)
+        return weighted.multiply(1 / np.maximum(lengths, 1e-6)[:, None]).tocsr()
+
+
+def fit_gram_scale(counts: sparse.csr_array) -> GramScale:
+    texts = np.bincount(counts.indices, minlength=1)
+    columns = np.flatnonzero(texts >= min(2, texts.max()))
+    return GramScale(columns, (1 + np.log((1 + counts.shape[0]) / (1 + texts[columns]))).astype(np.float32))
+
+
+def fit_vectors(vectors: np.ndarray, present: np.ndarray, folds: Folds) -> tuple[Line, np.ndarray]:
+    """The voter, and its held-out scores. The penalty is the one under which those agree best with the labels."""
+
+    def held_out(penalty: float) -> np.ndarray:
+        return _held_out(lambda rows: _ridge(vectors[rows], present[rows], penalty), vectors, present, folds)
+
+    scores = {penalty: held_out(penalty) for penalty in PENALTIES}
+    best = min(scores, key=lambda penalty: np.square(scores[penalty] - present).mean())
+    return _ridge(vectors, present, best), scores[best]
+
+
+def fit_grams(grams: sparse.csr_array, present: np.ndarray, folds: Folds) -> tuple[Line, np.ndarray]:
+    def fit(rows: np.ndarray | slice) -> Line:
+        some = grams[rows]
+        weights, bias = zip(*(_logistic(some, label) for label in present[rows].T), strict=True)
+        return Line(np.stack(weights, axis=1), np.array(bias))
+
+    return fit(slice(None)), _held_out(fit, grams, present, folds)
+
+
+def fit_strength(vectors: np.ndarray, levels: np.ndarray, folds: Folds) -> tuple[Line, np.ndarray]:
+    """The second stage of an intensity task. It learns each label's strength from the rows that have the label."""
+
+    def fit_label(some: np.ndarray, strengths: np.ndarray) -> Line:
+        if some.size:
+            return _ridge(some, strengths[:, None], STRENGTH_PENALTY)
+        return Line(np.zeros((some.shape[1], 1)), np.array([strengths.mean() if len(strengths) else 1]))
+
+    def fit(rows: np.ndarray | slice) -> Line:
+        lines = [fit_label(vectors[rows][label > 0], label[label > 0]) for label in levels[rows].T]
+        return Line(*map(np.hstack, zip(*lines, strict=True)))
+
+    return fit(slice(None)), _held_out(fit, vectors, levels, folds)
+
+
+def _ridge(features: np.ndarray, targets: np.ndarray, penalty: float) -> Line:
+    spread = np.maximum(features.std(axis=0), 1e-5)
+    model = Ridge(penalty * features.shape[1]).fit((features - features.mean(axis=0)) / spread, targets.astype("f4"))
+    weights = model.coef_.reshape(targets.shape[1], -1).T / spread[:, None]
+    return Line(weights.astype(np.float64), model.intercept_ - features.mean(axis=0) @ weights.astype(np.float64))
+
+
+def _logistic(grams: sparse.csr_array, label: np.ndarray) -> tuple[np.ndarray, float]:
+    """An n-gram that is commoner under the label is penalised less, after Wang and Manning's NBSVM."""
+    share = label.mean()
+    if share in (0, 1):
+        return np.zeros(grams.shape[1], np.float32), 0.0
+    under, outside = (np.bincount(grams[rows].indices, minlength=grams.shape[1]) for rows in (label, ~label))
+    scale = (np.maximum(np.log((under / share + 10) / (outside / (1 - share) + 10)), 0) + 0.3).astype(np.float32)
+    scaled = sparse.csr_array(
+        (grams.data * scale[grams.indices], grams.indices.astype(np.int32), grams.indptr.astype(np.int32)), grams.shape
+    )
+    model = LogisticRegression(C=2, class_weight="balanced", solver="liblinear", dual=True, tol=0.1, random_state=0)
+    model.fit(scaled, label)
+    return (model.coef_[0] * scale).astype(np.float32), model.intercept_[0]
+
+
+def _held_out(
+    fit: Callable[[np.ndarray], Line], features: np.ndarray | sparse.csr_array, present: np.ndarray, folds: Folds
+) -> np.ndarray:
+    scores = np.zeros(present.shape)
+    for kept, left_out in folds:
+        scores[left_out] = fit(kept)(features[left_out])
+    return scores

@@ -1,0 +1,114 @@
+"""Tunes networks: for a task, with a small search, and for a language, by filling in masked words."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from time import monotonic
+
+import numpy as np
+import torch
+import transformers
+from sklearn.metrics import average_precision_score
+
+from longtail.training.classifiers.examples import Examples
+from longtail.training.classifiers.linear import Folds
+from longtail.training.classifiers.losses import loss_of
+from longtail.training.classifiers.network import LANGUAGE, Body, Network, Weights, classifier_body
+from longtail.training.classifiers.recipe import Recipe
+
+BATCH_ROWS, BATCHES_SORTED_TOGETHER, WARM_UP = 16, 50, 0.1
+NOT_MASKED = -100
+
+log = logging.getLogger(__name__)
+
+
+def fit_network(
+    examples: Examples, recipes: Sequence[Recipe], folds: Folds, language: Weights | None = None
+) -> tuple[Network, np.ndarray]:
+    """The recipe that does best on the first fold, tuned once for each fold; and its held-out scores, or NaN."""
+    tried = (_tune(examples, recipe, *folds[0], language or {}) for recipe in recipes)
+    best = max(tried, key=lambda outcome: _merit(examples.levels[folds[0][1]] > 0, outcome[2], outcome[0]))
+    recipe = best[0]
+    outcomes = [best, *(_tune(examples, recipe, *fold, language or {}) for fold in folds[1:])]
+    scores = np.full(examples.levels.shape, np.nan)
+    for (_, left_out), (_, _, found) in zip(folds, outcomes, strict=True):
+        scores[left_out] = found
+    return Network(recipe, len(examples.task.labels), [weights for _, weights, _ in outcomes]), scores
+
+
+def fit_language_adapter(sentences: Sequence[str], recipe: Recipe) -> Weights:
+    torch.manual_seed(recipe.seed)
+    body = Body(recipe.model, transformers.AutoModelForMaskedLM)
+    body.add_adapter(LANGUAGE)
+    rows, mask = (
+        body.tokens([(text,) for text in sentences]),
+        transformers.DataCollatorForLanguageModeling(body.tokenizer),
+    )
+
+    def loss(places: np.ndarray) -> torch.Tensor:
+        batch = mask([rows[place] for place in places])
+        words = batch.pop("labels").to(body.model.device)
+        masked = words != NOT_MASKED
+        # Scoring the whole vocabulary costs more than all the layers, so it is done only where a word is masked.
+        with body.model.get_output_embeddings().register_forward_pre_hook(lambda _, hidden: hidden[0][masked]):
+            costs = torch.nn.functional.cross_entropy(body.logits(batch), words[masked], reduction="sum")
+        return costs / masked.sum().clamp(min=1)
+
+    _descend(body, loss, [len(row["input_ids"]) for row in rows], recipe)
+    return body.tuned_weights()
+
+
+def _tune(
+    examples: Examples, recipe: Recipe, kept: np.ndarray, left_out: np.ndarray, language: Weights
+) -> tuple[Recipe, Weights, np.ndarray]:
+    torch.manual_seed(recipe.seed)
+    body = classifier_body(recipe, len(examples.task.labels))
+    body.load(language)
+    rows = body.tokens([examples.texts[place] for place in kept])
+    targets = torch.from_numpy(examples.levels[kept] > 0).float().to(body.model.device)
+    shares, exclusive = targets.mean(dim=0), examples.task.exclusive
+
+    def loss(places: np.ndarray) -> torch.Tensor:
+        logits = body.logits(body.pad([rows[place] for place in places]))
+        return loss_of(logits, targets[places], shares, exclusive, recipe.loss)
+
+    _descend(body, loss, [len(row["input_ids"]) for row in rows], recipe)
+    scores = body.scores([examples.texts[place] for place in left_out])
+    return recipe.model_copy(update={"fingerprint": body.fingerprint}), body.tuned_weights(), scores
+
+
+def _descend(body: Body, loss: Callable[[np.ndarray], torch.Tensor], lengths: list[int], recipe: Recipe) -> None:
+    weights = [weight for weight in body.model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, recipe.rate, fused=True)
+    steps = recipe.epochs * -(-len(lengths) // BATCH_ROWS)
+    schedule = transformers.get_linear_schedule_with_warmup(optimizer, int(WARM_UP * steps), steps)
+    random, start = np.random.default_rng(recipe.seed), monotonic()
+    body.model.train()
+    for part in body.model.modules():  # frozen layers need no dropout, and are quicker without
+        if (own := list(part.parameters())) and not any(weight.requires_grad for weight in own):
+            part.eval()
+    for epoch in range(1, recipe.epochs + 1):
+        costs = []
+        for places in _batches(np.array(lengths), random):
+            (cost := loss(places)).backward()
+            torch.nn.utils.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+            schedule.step()
+            optimizer.zero_grad()
+            costs.append(cost.item())
+        left = (monotonic() - start) / epoch * (recipe.epochs - epoch)
+        log.info("%s: epoch %d of %d, loss %.3f, %d s left", recipe.model, epoch, recipe.epochs, np.mean(costs), left)
+
+
+def _batches(lengths: np.ndarray, random: np.random.Generator) -> Iterator[np.ndarray]:
+    """Rows of like length go together, so that little is padding."""
+    order, span = random.permutation(len(lengths)), BATCH_ROWS * BATCHES_SORTED_TOGETHER
+    order = order[np.lexsort((lengths[order], np.arange(len(order)) // span))]
+    return (order[start : start + BATCH_ROWS] for start in random.permutation(np.arange(0, len(order), BATCH_ROWS)))
+
+
+def _merit(present: np.ndarray, scores: np.ndarray, recipe: Recipe) -> float:
+    seen = present.any(axis=0)
+    usable = seen.any() and np.isfinite(scores).all()
+    merit = average_precision_score(present[:, seen], scores[:, seen]) if usable else 0.0
+    log.info("%s, rate %g, %s loss: held-out average precision %.3f", recipe.model, recipe.rate, recipe.loss, merit)
+    return merit

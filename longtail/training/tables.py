@@ -1,0 +1,99 @@
+"""Users' tables of texts or of pairs, and the origin of the labels in them."""
+
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+from longtail.annotation.sheets import from_text, write_sheet
+from longtail.annotation.tables import cell_text
+from longtail.errors import UsageError
+from longtail.settings.base import Location
+from longtail.storage import files
+from longtail.storage.userfiles import Row, read_rows
+
+Text = tuple[str, ...]  # one text, or the two sides of a pair
+
+INPUTS = [
+    ("premise", "hypothesis"),
+    ("sentence1", "sentence2"),
+    ("text", "text_pair"),
+    ("text_a", "text_b"),
+    ("text1", "text2"),
+    ("text",),
+    ("source", "target"),
+]
+ORIGIN, PEOPLE = "origin", "people"
+
+
+@dataclass(frozen=True)
+class Table:
+    path: str
+    inputs: Text  # the names of the text columns
+    rows: list[Row]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(chain.from_iterable(self.rows)))
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        return list(zip(*(map(tidy, self.cells(name)) for name in self.inputs), strict=True))
+
+    @property
+    def origins(self) -> list[str]:
+        """A label that names no origin is taken to be a person's."""
+        return [origin or PEOPLE for origin in self.cells(self.column(ORIGIN) or ORIGIN)]
+
+    @property
+    def by_people(self) -> bool:
+        return all(origin.casefold() == PEOPLE for origin in self.origins)
+
+    def column(self, name: str) -> str | None:
+        return next((column for column in self.columns if column.casefold() == name.casefold()), None)
+
+    def cells(self, column: str) -> list[str]:
+        return [cell_text(row.get(column)) for row in self.rows]
+
+    def changed(self, changes: Sequence[Row]) -> list[Row]:
+        """The rows with other values in some columns, which keep their place and their spelling."""
+        names = {name: self.column(name) or name for name in set(chain.from_iterable(changes))}
+        return [
+            {name: from_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
+            | {names[name]: value for name, value in change.items()}
+            for row, change in zip(self.rows, changes, strict=True)
+        ]
+
+    def write(self, path: str, labels: Sequence[Row], origin: str) -> None:
+        """The same rows and columns, with other labels. An origin that the table gives would no longer be true."""
+        marked = {ORIGIN: origin} if self.column(ORIGIN) else {}
+        write_sheet(path, self.changed([row | marked for row in labels]))
+
+
+def read_table(path: Location, sides: int | None = None) -> Table:
+    """`sides` asks for single texts or for pairs."""
+    for inputs in (names for names in INPUTS if sides in (None, len(names))):
+        with suppress(UsageError):
+            next(read_rows(path, inputs), None)
+            break
+    else:
+        inputs = ("text", "text_pair")[: sides or 1]  # reading then names what is wrong
+    if not (rows := list(read_rows(path, inputs))):
+        raise UsageError(f"{path} has no rows: give a table with a header and some texts.")
+    return Table(str(path), inputs, rows)
+
+
+def output_table(out: Location, *sources: Location) -> str:
+    out = files.locate(out)
+    if not out.lower().endswith((".csv", ".tsv", ".jsonl")):
+        raise UsageError(f"Cannot write a table named {out}: give an --out that ends in .csv, .tsv or .jsonl.")
+    if out in map(files.locate, sources):
+        raise UsageError(f"Writing to {out} would replace the input: choose another --out.")
+    return out
+
+
+def tidy(text: str) -> str:
+    """One spelling of spaces and accents, without the lone surrogates that JSON can hold."""
+    return unicodedata.normalize("NFC", " ".join(text.split())).encode(errors="replace").decode()

@@ -1,0 +1,105 @@
+"""Sequence-to-sequence models from the hub. Each family is told the languages in its own way."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from longtail.errors import UsageError
+from longtail.mining.encoders.checkpoint import find_model
+from longtail.settings.translation import TranslatorSettings
+from longtail.training.translation.languages import Direction, Language, language
+
+SENTENCES_AT_ONCE = 32
+T5_PROMPT = "translate {source} to {target}: "
+
+
+def direction(settings: TranslatorSettings) -> Direction:
+    """Refuses languages that the model is known to lack: it would answer fluently in another one."""
+    source, target = language(settings.source_language), language(settings.target_language)
+    name, prompt = settings.translator, settings.translator_prompt
+    config, tokenizer = _describe(find_model(name))
+    tokens = tokenizer.get_vocab()
+
+    def token(wanted: Language, *forms: str) -> str:
+        found = [form.format(code) for code in wanted.codes for form in forms if form.format(code) in tokens]
+        if not found:
+            raise UsageError(f"{name} does not know {wanted.name}: choose another --translator.")
+        if len(labels := {label for label in found if label[3:4] == "_"}) > 1:
+            raise UsageError(f"{name} has several kinds of {wanted.name}: name one of {', '.join(sorted(labels))}.")
+        return found[0]
+
+    def filled(template: str) -> str:
+        return template.replace("{source}", source.name).replace("{target}", target.name)
+
+    if config.model_type in ("m2m_100", "nllb-moe"):
+        return Direction(filled(prompt or ""), token(source, "{}", "__{}__"), token(target, "{}", "__{}__"))
+    if prompt is not None:
+        return Direction(filled(prompt))
+    if config.model_type == "marian":
+        several = any(word.startswith(">>") and word.endswith("<<") for word in tokens)
+        sides = zip((tokenizer.source_lang, None if several else tokenizer.target_lang), (source, target), strict=True)
+        if any(own and len(own) == 2 and own not in wanted.codes for own, wanted in sides):
+            raise UsageError(f"{name} does not translate {source.name} to {target.name}: choose another translator.")
+        return Direction(f"{token(target, '>>{}<<')} " if several else "")
+    if "<2en>" in tokens:  # MADLAD-400
+        return Direction(f"{token(target, '<2{}>')} ")
+    if not hasattr(config, "is_gated_act"):
+        raise UsageError(f"{name} is no Marian, NLLB or T5 model: say how to ask it with --translator-prompt.")
+    taught = [task.get("prefix") for task in (getattr(config, "task_specific_params", None) or {}).values()]
+    if taught and not config.is_gated_act and filled(T5_PROMPT) not in taught:  # later T5s only inherit that list
+        raise UsageError(
+            f"{name} was not taught {source.name} to {target.name}: choose another translator, or give"
+            " --translator-prompt if it has been tuned for that."
+        )
+    return Direction(filled(T5_PROMPT))
+
+
+@torch.inference_mode()
+def translate_sentences(sentences: Sequence[str], name: str, way: Direction, beams: int) -> list[str]:
+    """Only sentences of equal length share a batch, so that none depends on its neighbours."""
+    tokenizer, model, options = _describe(find_model(name))[1], _load(find_model(name)), {}
+    if way.target_token:
+        tokenizer.src_lang = (way.source_token or "").strip("_")
+        options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(way.target_token)
+    rows = tokenizer([way.prefix + sentence for sentence in sentences]).input_ids
+    limit, translations = getattr(model.config, "max_position_embeddings", 1024) - 1, {}
+    for length, group in groupby(sorted(range(len(rows)), key=lambda at: len(rows[at])), key=lambda at: len(rows[at])):
+        places = list(group)
+        for start in range(0, len(places), SENTENCES_AT_ONCE):
+            some = places[start : start + SENTENCES_AT_ONCE]
+            ids = torch.tensor([rows[place][:limit] for place in some], device=model.device)
+            written = model.generate(
+                ids,
+                attention_mask=torch.ones_like(ids),
+                num_beams=beams,
+                do_sample=False,
+                max_length=min(3 * length + 16, limit),
+                **options,
+            )
+            translations |= zip(some, tokenizer.batch_decode(written, skip_special_tokens=True), strict=True)
+    return [translations[place].strip() for place in range(len(rows))]
+
+
+@lru_cache(maxsize=2)
+def _describe(folder: Path) -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(folder)
+        if not config.is_encoder_decoder:
+            raise ValueError("it is no sequence-to-sequence model")
+        return config, transformers.AutoTokenizer.from_pretrained(folder)
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise UsageError(f"Cannot translate with {folder} ({cause}): give a Marian, NLLB or T5 model.") from None
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path) -> Any:
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
+    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
