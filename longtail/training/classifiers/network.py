@@ -1,6 +1,7 @@
 """A Hugging Face encoder with a classifying head. Only the weights that were tuned are kept."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,9 +47,9 @@ class Body:
         body = self.model.base_model
         linear = [path for path, part in body.named_modules() if isinstance(part, torch.nn.Linear | LoraLayer)]
         targets = [path for path in linear if self.in_top(path, layers) and not re.search("lora_|base_layer", path)]
-        inject_adapter_in_model(
-            LoraConfig(r=ADAPTER_RANK, lora_alpha=2 * ADAPTER_RANK, target_modules=targets), body, name
-        )
+        config = LoraConfig(r=ADAPTER_RANK, lora_alpha=2 * ADAPTER_RANK, target_modules=targets)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that there are now two adapters
+            inject_adapter_in_model(config, body, name)
         for part in body.modules():
             if isinstance(part, LoraLayer):
                 part.set_adapter(list(part.lora_A))

@@ -34,7 +34,7 @@ def _project(text: str, spans: Sequence[Span], translations: dict[str, str]) -> 
     for span in spans:
         own, marked = text[span.start : span.end], translations[_bracketed(text, span)]
         inside = _MARKED.search(marked)
-        near = inside.start() / len(marked) if inside else span.start / len(text)
+        near = inside.start() / (len(marked) - 2) if inside else span.start / len(text)
         taken = [new for old, new in placed.items() if old.end <= span.start or span.end <= old.start]
         phrases = [inside[1]] if inside else []
         found = (_find(phrase, plain, near, taken) for phrase in (*phrases, translations[own], own))
