@@ -22,7 +22,7 @@ MOST_LEXICON_PAIRS, MOST_TRAINING_EXAMPLES = 100_000, 1_000_000
 
 def evaluate(pairs: Location, gold: Location) -> Scores:
     """Score mined pairs against `gold`, whose lines are `source_id<TAB>target_id`."""
-    wanted = set(stream_pairs(gold, ID_COLUMNS))
+    wanted = {(source.strip('"'), target.strip('"')) for source, target in stream_pairs(gold, ID_COLUMNS)}
     if not wanted:
         raise UsageError(f"{gold} is empty: write each gold pair as source_id<TAB>target_id.")
     return score_pairs(set(stream_pairs(pairs, ID_COLUMNS)), wanted)

@@ -26,9 +26,22 @@ def read_sentences(path: str) -> Iterator[Sentence]:
             else:
                 yield key, text.strip(), None
     elif name.endswith(".tsv"):
-        yield from ((key, text, None) for key, text in read_two_columns(path, "id<TAB>sentence"))
+        yield from _read_with_ids(path)
     else:
         yield from ((str(number), line.strip(), None) for number, line in enumerate(read_lines(path), 1))
+
+
+def _read_with_ids(path: str) -> Iterator[Sentence]:
+    more_columns = None
+    for key, text in read_two_columns(path, "id<TAB>sentence"):
+        if more_columns is None:
+            more_columns = "\t" in text
+            if key.count(" ") > 2:
+                raise UsageError(f"{path} starts with a sentence, not an id: write each line as id<TAB>sentence.")
+        text = text.partition("\t")[0].strip() if more_columns else text
+        if key[:1] == text[:1] == '"':  # an id has no quotes of its own, so a spreadsheet quoted every cell
+            key, text = key.strip('"'), text[1:].removesuffix('"').replace('""', '"')
+        yield key, text, None
 
 
 def read_pairs(path: Location, limit: int | None = None) -> list[tuple[str, str]]:
@@ -66,7 +79,9 @@ def read_two_columns(path: Location, layout: str) -> Iterator[tuple[str, str]]:
     """Each line, cut at its first tab. Quote marks are text."""
     for number, line in enumerate(read_lines(path), 1):
         left, tab, right = line.partition("\t")
-        if not line.strip() or (number == 1 and {cell.strip().lower() for cell in line.split("\t")[:2]} in _HEADERS):
+        if not line.strip() or (
+            number == 1 and {cell.strip(' "').lower() for cell in line.split("\t")[:2]} in _HEADERS
+        ):
             continue
         if not tab:
             raise UsageError(f"Line {number} of {path} has no tab: write each line as {layout}.")

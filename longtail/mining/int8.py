@@ -11,7 +11,10 @@ from longtail.mining.vectors import quantize, rescale
 @cache
 def has_int8_products() -> bool:
     """Without AVX-512 VNNI, int8 products either saturate or run in a slow plain loop."""
-    return torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()
+    if not (torch.backends.mkldnn.is_available() and torch.cpu._is_vnni_supported()):
+        return False
+    extreme = torch.full((32, 64), 127, dtype=torch.int8)  # the environment may hold oneDNN to older instructions
+    return bool((torch._int_mm(extreme, extreme.T) == 64 * 127**2).all())
 
 
 def product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:

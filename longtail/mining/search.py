@@ -16,7 +16,7 @@ from longtail.mining.vectors import Codes
 
 TILE = {"cpu": (512, 1024), "cuda": (8192, 32768)}
 LANES = 64
-CELLS, PROBED_SHARE = 256, 0.25
+CELLS, PROBED_SHARE = 512, 0.4  # a language that the encoder barely knows strays far from its translations
 
 
 def search(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarray) -> None:

@@ -63,5 +63,5 @@ def test_a_wrong_model_or_layer_is_named(tmp_path):
         check_encoder(EncoderSettings(encoder=tiny_model(), encoder_layer=3))
     with pytest.raises(UsageError, match="has no config"):
         check_encoder(EncoderSettings(encoder=tmp_path))
-    with pytest.raises(UsageError, match="Cannot get the encoder"):
+    with pytest.raises(UsageError, match="Cannot get the model"):
         check_encoder(EncoderSettings(encoder=tmp_path / "missing"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from longtail.corpus.dataset import sole_writer
@@ -46,7 +47,7 @@ def mine(source: Location, target: Location, out: Location, **settings: Any) -> 
     allowed = [labels_for(name) for name in (given.source_language, given.target_language)]
     check_ready(chosen)
     with sole_writer(out), open_work(given, f"{out}/_work") as work:
-        scratch = _scratch(work, [stamps(side) for side in paths])
+        scratch = _scratch(work.needing(*filterfalse(files.is_url, sides)), [stamps(side) for side in paths])
         if all(map(are_documents, paths)):
             labels = [name_documents(side, names) for side, names in zip(paths, allowed, strict=True)]
             reads, notes = read_documents(scratch, paths, labels, chosen.max_big_side)

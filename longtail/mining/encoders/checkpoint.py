@@ -12,7 +12,7 @@ import xxhash
 
 from longtail.errors import UsageError
 
-_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model"]
+_NEEDED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.spm"]
 _OTHER_FORMATS = ["onnx/*", "openvino/*", "coreml/*"]
 
 
@@ -48,7 +48,7 @@ def find_model(name: str) -> Path:
             fetch(allow_patterns=["*pytorch_model*.bin"])  # transformers reads these as plain tensors
     except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
         cause = type(error).__name__
-        raise UsageError(f"Cannot get the encoder {name} ({cause}): give a model's hub name or its folder.") from None
+        raise UsageError(f"Cannot get the model {name} ({cause}): give its hub name or folder.") from None
     return folder
 
 
