@@ -73,7 +73,12 @@ def _hints(names: str) -> int:
 TITLE, HEADING, HIDDEN = map(_hints, ("title", "heading", "hidden"))
 MAIN_TEXT = _hints("article main body")
 BOILERPLATE = _hints("navigation aside footer form figure overlay hidden comment related share advert")
-HAS_HREF = 1 << 30
+# Marks that the model doesn't see. An extra is hidden or about the author. A fold is hidden until a reader opens it.
+EXTRA, FOLD, HAS_HREF = 1 << 29, 1 << 30, 1 << 31
+_MARKS = {
+    EXTRA: "author_bio author__bio authorbio author_box authorbox author_desc about_author about_the_author",
+    FOLD: "_tab_ _tabs tabpan tabcontent panel accordion collaps toggle expand faq answer more spoiler transcript",
+}
 DIGEST_LETTERS = 12  # an element's hints and classes pass through the parser as one attribute, four bits a letter
 
 
@@ -105,7 +110,7 @@ def tables() -> Tables:
         np.array([keys.get(tag, -1) for tag in tags], np.int64),
         np.array([layouts.get(tag, 0) for tag in tags], np.int32),
         np.array([hints.get(tag, 0) for tag in tags], np.int32),
-        *_automaton(_flags({1 << bit: words for bit, (_, words) in enumerate(HINTS.values())})),
+        *_automaton(_flags({1 << bit: words for bit, (_, words) in enumerate(HINTS.values())} | _MARKS)),
     )
 
 

@@ -15,6 +15,7 @@ from longtail.corpus.extraction.markup import (
     DECLARING,
     DIGEST_LETTERS,
     DROPPED,
+    EXTRA,
     FLAT,
     HAS_HREF,
     HIDDEN,
@@ -190,7 +191,7 @@ def _read_attributes(
             at += 1
             continue
         at, name = _read_name(html, at, _EQUALS)
-        hints |= HAS_HREF if name == _HREF else HIDDEN if name == _HIDDEN else 0
+        hints |= HAS_HREF if name == _HREF else HIDDEN | EXTRA if name == _HIDDEN else 0
         declares |= name in _DECLARATIONS
         while at < end and html[at] <= _SPACE:
             at += 1
@@ -216,5 +217,5 @@ def _read_attributes(
                 found |= state_hints[state]
                 classes = classes * 31 + byte if name == _CLASS and byte > 64 else classes
             found |= state_hints[steps[state, 0]]
-            hints |= found & HIDDEN if name == _STYLE else found
+            hints |= found if name != _STYLE else HIDDEN | EXTRA if found & HIDDEN else 0
     return at + 1, (classes % 65521) << 32 | hints, declares, self_closed

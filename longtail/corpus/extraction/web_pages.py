@@ -45,8 +45,9 @@ def _extract(main_text: MainText, page: Page) -> Extraction:
 
 
 def _by_model(html: bytes, tree: LexborHTMLParser) -> str:
-    described = describe(tree)
-    return blocks.join(described.page, load_model().choose(described.features)) if described else ""
+    if not (described := describe(tree)):
+        return ""
+    return blocks.join(described.page, blocks.without_extras(described.page, load_model().choose(described.features)))
 
 
 def _by_trafilatura(html: bytes, tree: LexborHTMLParser) -> str:

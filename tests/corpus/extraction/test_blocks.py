@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longtail.corpus.extraction.blocks import cut, join
+from longtail.corpus.extraction.blocks import cut, join, without_extras
 from longtail.corpus.extraction.lines import clean_lines
 from longtail.corpus.extraction.markup import HINTS
 from longtail.corpus.extraction.parsing import TooDeep, parse
@@ -82,3 +82,19 @@ def test_nesting_past_the_limit_is_refused(unit):
 )
 def test_sloppy_markup_is_not_deep(unit):
     assert parse(unit.encode() * 500, max_depth=100).body.text() == "a" * 500
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p>One two three<p hidden>four", ["One two three"]),
+        ("<p>One two three<div role=tabpanel hidden>four</div>", ["One two three", "four"]),
+        ("<p>One two three<div id=read-more style='display: none'>four</div>", ["One two three", "four"]),
+        ("<p>One two three<p><span hidden>four</span> five", ["One two three", "four five"]),
+        ("<p>One<p hidden>two<p hidden>three<p hidden>four", ["One", "two", "three", "four"]),
+        ("<div hidden><p>One two three<p class=author-bio>four</div>", ["One two three"]),
+    ],
+)
+def test_extras_go_unless_a_reader_can_open_them_or_they_are_most_of_the_text(html, expected):
+    page = cut(parse(html.encode()))
+    assert join(page, without_extras(page, np.arange(len(page.blocks)))).split("\n")[1:] == expected

@@ -136,3 +136,27 @@ def test_common_crawl_pages_are_within_the_limits(data):
     results = extract_pages([page(payload) for payload in payloads], "longtail")
     assert not any(result.failure for result in results)
     assert sum(bool(result.text) for result in results) >= 95
+
+
+def paragraphs(*texts):
+    return "".join(f"<p>{text}</p>" for text in texts)
+
+
+STORY = [FIRST, SECOND, f"{SECOND} {FIRST}"]
+THIRD = "Mary Lake has written about boats and harbours since she left the navy, and she lives by the sea."
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<p style="display:none">{}</p>',
+        '<p class="x" style="color: red; DISPLAY: none">{}</p>',
+        "<p hidden>{}</p>",
+        "<div hidden><p>{}</p></div>",
+        '<div class="author-bio"><p>{}</p></div>',
+    ],
+)
+@pytest.mark.parametrize("frame", ["{}", '<div id="page" style="display:none">{}</div>'])
+def test_hidden_text_and_biographies_go_even_where_the_whole_page_waits_for_a_script(extra, frame):
+    html = frame.format(f"{MENU}<article>{paragraphs(*STORY)}{extra.format(THIRD)}</article>{FOOTER}")
+    assert text_of(html).splitlines() == STORY
