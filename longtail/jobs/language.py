@@ -22,6 +22,7 @@ from longtail.storage import files
 from longtail.storage.userfiles import read_lines, read_rows
 
 LABEL_COLUMNS = ("label", "tag", "language", "lang")  # CommonLID has `tag`
+LABEL = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 PRIVATE_USE = re.compile("q[a-t][a-z]")
 
 
@@ -93,6 +94,8 @@ def _read_labelled(path: Location) -> Iterator[tuple[tuple[str, ...], str]]:
         found = tuple(filter(None, (str(name).strip().removeprefix("__label__") for name in names)))
         if not found or not isinstance(text, str):
             raise UsageError(f"Row {count} of {path} lacks its label or its text: write `label<TAB>text`.")
+        if strange := next((name for name in found if not (LABEL.fullmatch(name) or iso_code(name))), None):
+            raise UsageError(f"Row {count} of {path} has {strange[:40]!r} as its label: write a code like hsb_Latn.")
         yield found, text
     if not count:
         raise UsageError(f"{path} has no labelled text: write a line of `label<TAB>text` for each.")

@@ -76,7 +76,7 @@ def test_evaluation(tmp_path, name):
     assert result.confusions == [("deu", "hsb", 1), ("dan", "nob", 1)]
 
 
-@pytest.mark.parametrize("lines", [[], ["no label here"], ["text\tscore", "a\t1"]])
+@pytest.mark.parametrize("lines", [[], ["no label here"], ["A title\t", "deu\tText"], ["text\tscore", "a\t1"]])
 def test_a_file_without_labels_is_refused(tmp_path, lines):
     with pytest.raises(UsageError, match="label"):
         longtail.language.evaluate(write(tmp_path / "test.tsv", lines))

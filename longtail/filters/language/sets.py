@@ -4,11 +4,12 @@ import numpy as np
 
 from longtail.filters.language.own import Ranking
 
-CLOSE_LANGUAGES = (
-    "dan nob nno swe", "bos hrv srp", "ind zsm", "ces slk", "hsb dsb", "spa glg por ast", "zul xho nbl", "kin run",
-    "bul mkd", "bam dyu",
-)  # fmt: skip
-SAME_COST, SHORT_WORDS = 3.5, 5  # nats; less for a longer line, which is seldom the same in two languages
+# Each family's leeway: by how many nats a language may trail the best and still be valid.
+CLOSE_LANGUAGES = {
+    "dan nob nno swe": 3.5, "bos hrv srp": 3.0, "ind zsm": 2.0, "ces slk": 1.5, "hsb dsb": 1.5, "bul mkd": 1.0,
+    "spa glg por ast": 1.0, "zul xho nbl": 1.5, "kin run": 1.5, "bam dyu": 1.5,
+}  # fmt: skip
+SHORT_WORDS = 5  # a longer line is seldom the same in two languages, and gets less leeway
 
 
 def families(codes: list[str]) -> np.ndarray:
@@ -21,7 +22,8 @@ def also_valid(chosen: np.ndarray, ranking: Ranking, family: np.ndarray) -> np.n
     """For each line a row of codes: the `chosen` one, then the close ones that it suits as well, and else -1."""
     is_chosen = ranking.codes == chosen[:, None]
     cost = np.where(is_chosen, ranking.costs, np.inf).min(axis=1)
-    leeway = SAME_COST / np.maximum(ranking.clues.words / SHORT_WORDS, 1) ** 0.5
+    leeway = np.array([*CLOSE_LANGUAGES.values()])[family[chosen]]
+    leeway /= np.maximum(ranking.clues.words / SHORT_WORDS, 1) ** 0.5
     suits = ranking.costs <= (np.where(is_chosen.any(axis=1), cost, ranking.costs[:, 0]) + leeway)[:, None]
     close = (family[ranking.codes] == family[chosen, None]) & (family[chosen, None] >= 0) & ~is_chosen
     for place in range(1, close.shape[1]):
