@@ -20,6 +20,8 @@ Sources = Location | Sequence[Location]
 
 CRAWL_RELATIVE = re.compile(r"(?:^|/)((?:crawl-data|cc-index/table)/.+)")
 USER_IN_URL = re.compile(r"(?<=://)[^/]*@")
+NOT_UTF8 = re.compile("[\ud800-\udfff]")  # how Python holds such bytes of a file name
+MANIFEST_START = re.compile(rb'{\s*"format_version": \d+,\s*"settings":')
 INDEX_LISTING, INDEX_OF_PAGES = "cc-index-table", "/subset=warc/"
 COMPRESSED_JSON = (".json.gz", ".json.zst")  # JSONL, as C4 and Dolma name it
 SIDECARS = (".cdx", ".cdxj", ".cdx.gz", ".cdxj.gz", ".idx", ".crc", ".md5", ".sha1", ".sha256", ".wat", ".wat.gz")
@@ -45,11 +47,15 @@ def find_inputs(sources: Sources, settings: SourceSettings, out: str, by_index: 
             raise UsageError(f"{public_name(name)} has no index: --hosts, --tlds and --index-languages need crawl ids.")
         with files.first_contact(without_credentials(path)):
             inputs = [entry for entry in _expand(path, settings) if not entry.path.startswith(f"{out}/")]
+        if not inputs and f"{path}/".startswith(f"{out}/"):
+            raise UsageError(f"{public_name(name)} lies in --out, where nothing is read: choose another --out.")
         if not (inputs := [entry for entry in inputs if not by_index or INDEX_OF_PAGES in entry.source]):
             raise UsageError(f"Found no WARC, WET, ARC, JSONL or Parquet file at {public_name(name)}: check the path.")
         found |= {entry.path: entry for entry in inputs}
     if not found:
         raise UsageError("There is nothing to read: name at least one source.")
+    if odd := next(filter(NOT_UTF8.search, found), None):
+        raise UsageError(f"The name of {public_name(odd)!a} is not UTF-8: rename the file.")
     chosen = sorted(found.values(), key=lambda entry: (entry.source, entry.path))[: settings.limit]
     return [entry if files.is_url(entry.path) else _sampled(entry) for entry in chosen]
 
@@ -89,9 +95,19 @@ def _expand(path: str, settings: SourceSettings) -> Iterator[Input]:
 
 
 def _in_folder(folder: str) -> Iterator[Input]:
-    for path, size in files.find(folder).items():
-        if "/_" not in path.removeprefix(folder):  # as Parquet readers do, and so a dataset's _work is no input
+    """Datasets inside the folder are passed over, and so are names that start with `_`, as Parquet readers do."""
+    found = files.find(folder)
+    datasets = tuple(path.removesuffix("manifest.json") for path in found if _is_dataset_inside(path, folder))
+    for path, size in found.items():
+        if "/_" not in path.removeprefix(folder) and not path.startswith(datasets):
             yield from _if_input(path, size)
+
+
+def _is_dataset_inside(path: str, folder: str) -> bool:
+    if not path.endswith("/manifest.json") or path == f"{folder}/manifest.json":
+        return False
+    with files.open_bytes(path) as file:
+        return bool(MANIFEST_START.match(file.read(100)))
 
 
 def _if_input(path: str, size: int) -> Iterator[Input]:

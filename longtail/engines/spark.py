@@ -1,5 +1,6 @@
 """Spark: the master that `spark-submit` names, the caller's session, or a local instance."""
 
+import gc
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import sys
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any
 
@@ -22,6 +23,7 @@ from longtail.engines.worker import serve
 from longtail.errors import UsageError, WorkLeft
 
 LOCAL_MASTER = re.compile(r"local(?:\[(\*|\d+)(?:,\s*\d+)?\])?")
+LIGHT_JVM = "-XX:TieredStopAtLevel=1"  # it only hands out tasks, so its optimising compiler would not pay
 Outcome = tuple[int, bytes | Exception]
 
 
@@ -79,10 +81,14 @@ def _start(workers: int | None) -> SparkContext:
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise UsageError("Spark needs Java, and there is none: install Java 17 or later, or set JAVA_HOME.")
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    os.environ.setdefault("SPARK_SUBMIT_OPTS", LIGHT_JVM)
     SparkContext._ensure_initialized()  # only the JVM knows the master of spark-submit or spark-defaults.conf
     conf = SparkConf().set("spark.ui.showConsoleProgress", "false").setExecutorEnv(pairs=list(ONE_THREAD.items()))
     if conf.get("spark.app.name", "pyspark-shell") == "pyspark-shell":
         conf.setAppName("longtail")
+    if conf.get("spark.master", "local").startswith(("local", "spark://")):  # TCP adds 40 ms to each task
+        conf.setIfMissing("spark.python.unix.domain.socket.enabled", "true")
+        conf.setIfMissing("spark.python.unix.domain.socket.dir", "/tmp")  # a socket's path must be short
     if local := LOCAL_MASTER.fullmatch(conf.get("spark.master", "local[*]")):
         conf.setMaster(f"local[{workers or local[1] or 1},{ATTEMPTS + 1}]")  # else a local task is never retried
         conf.setIfMissing("spark.ui.enabled", "false").setIfMissing("spark.driver.bindAddress", "127.0.0.1")
@@ -115,6 +121,14 @@ def _run_task(ended: Any, numbered: tuple[int, Call]) -> None:
     # One more death would make Spark give up the whole job.
     is_hopeless = task.attemptNumber() >= ATTEMPTS
     ended.add([(position, ChildProcessError(f"its worker died {ATTEMPTS} times") if is_hopeless else serve(call))])
+    _spare_from_collection(len(sys.modules))
+
+
+@cache
+def _spare_from_collection(modules: int) -> None:
+    """Spark collects garbage after every task, which takes 50 ms if it has to look at all that was imported."""
+    gc.collect()
+    gc.freeze()
 
 
 def _read_batches(numbered: tuple[int, list[str]]) -> Iterator[tuple[tuple[int, int, int], bytes]]:

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def note_run(out: str, manifest: Manifest, settings: BuildSettings, models: dict[str, str]) -> None:
-    """Record how pairs are mined, and a work folder that a takedown must clean. Say if a model has changed."""
+    """Record how pairs are mined, and a work folder that a takedown must clean. Say what else has changed."""
     before = manifest.mining, list(manifest.work_folders)
     if settings.mine:
         mining = settings.only(MiningSettings).model_dump(mode="json", exclude=MAY_CHANGE)
@@ -39,6 +39,8 @@ def note_run(out: str, manifest: Manifest, settings: BuildSettings, models: dict
     earlier = manifest.batches[-1].models if manifest.batches else {}
     if names := [name for name in models if name != "blocklist" and earlier.get(name, models[name]) != models[name]]:
         log.warning("Note: the last batch had other versions of these models: %s.", ", ".join(names))
+    if manifest.batches and earlier.get("blocklist") != models.get("blocklist"):
+        log.warning("Note: the blocklist has changed. Published pages stay, unless `longtail takedown` removes them.")
 
 
 def equip(work: Work, out: str, settings: BuildSettings) -> Work:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from longtail.corpus.dataset import index_path, remove_batch_files
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.reader import pair_files
+from longtail.corpus.tags import tag_files
 from longtail.engines import Work
 from longtail.filters.takedowns import is_taken_down, taken_down, withhold, without_links
 from longtail.jobs.takedown.count import PAIR_URLS, pairs_taken_down
@@ -58,8 +59,8 @@ def _from_documents(path: str, folder: str, marks: list[str], out: str) -> None:
         return
     rows, index = files.read_table([path], ["id", "url"]), index_path(folder, path.removeprefix(f"{folder}/"))
     gone = rows["id"].filter(taken_down(rows["url"], marks)).combine_chunks()
-    if files.exists(index):  # first, because only the documents tell which ids are meant
-        _rewrite(index, ["id"], lambda rows: rows.filter(pc.invert(pc.is_in(rows["id"], gone))))
+    for beside in filter(files.exists, (index, *tag_files(path))):  # first, since only the documents tell the ids
+        _rewrite(beside, ["id"], lambda rows: rows.filter(pc.invert(pc.is_in(rows["id"], gone))))
     _rewrite(
         path, ["url", "alternates"], lambda rows: without_links(rows.filter(~taken_down(rows["url"], marks)), marks)
     )

@@ -57,6 +57,16 @@ def test_a_listing_on_the_web_cannot_name_a_file_on_this_disk(mirror, tmp_path):
         crawls_of(f"{mirror.url}/odd.paths.gz", mirror=mirror.url)
 
 
+def test_a_folder_is_searched_without_the_datasets_in_it(mirror, in_process):
+    longtail.build(CRAWLS[0], mirror.folder / "crawl-data/earlier", mirror=mirror.folder)
+    assert crawls_of(mirror.folder / "crawl-data") == CRAWLS
+    with pytest.raises(UsageError, match="lies in --out"):
+        longtail.build(mirror.folder, mirror.folder)
+    (mirror.folder / "caf\udce9.warc").touch()
+    with pytest.raises(UsageError, match="is not UTF-8"):
+        crawls_of(mirror.folder)
+
+
 def test_files_that_differ_only_by_their_query_are_two_sources():
     assert public_name("https://a.example/get?id=1") != public_name("https://a.example/get?id=2")
 
