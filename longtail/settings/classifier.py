@@ -1,6 +1,7 @@
 """Settings of training, comparing and applying classifiers."""
 
 import os
+import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveFloat
@@ -10,13 +11,14 @@ from longtail.settings.language import LanguageSettings
 from longtail.settings.quality import LineSampleSettings
 
 Kind = Literal["single", "multi", "intensity"]
+LABSE = "sentence-transformers/LaBSE"
 LOSSES = ("plain", "weighted", "focal", "smoothed")
 
 
 def _absolute_if_here(model: str) -> str:
     """A saved classifier, and a worker, must find a model's folder from anywhere."""
     path = os.path.expanduser(model)
-    return os.path.abspath(path) if os.path.isdir(path) else model
+    return os.path.abspath(path) if os.path.isdir(re.sub(r"@\d+$", "", path)) else model
 
 
 def _known_loss(loss: str) -> str:
@@ -44,8 +46,9 @@ class SeedSettings(Settings):
 
 class LinearSettings(SeedSettings):
     encoders: Models = Field(
-        default=("sentence-transformers/LaBSE", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
-        description="Sentence encoders, by hub name or folder. With '', only character n-grams are used.",
+        default=(LABSE, f"{LABSE}@4", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+        description="Sentence encoders, by hub name or folder. MODEL@4 is its fourth layer. With '', only character"
+        " n-grams are used.",
     )
 
 
@@ -57,9 +60,7 @@ class TrainSettings(EpochSettings, LinearSettings, LabelSettings):
     tune: Literal["none", "full", "adapters"] = Field(
         default="none", description="Also tune a Hugging Face encoder: its own layers, or LoRA adapters on them."
     )
-    tune_models: Models = Field(
-        default=("sentence-transformers/LaBSE",), min_length=1, description="The encoders to try tuning."
-    )
+    tune_models: Models = Field(default=(LABSE,), min_length=1, description="The encoders to try tuning.")
     learning_rates: Annotated[tuple[PositiveFloat, ...], CommaSeparated] = Field(
         default=(), description="The rates to try. Default: 5e-5 for full, 5e-4 for adapters."
     )

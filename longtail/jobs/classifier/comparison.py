@@ -10,12 +10,12 @@ from longtail.engines import open_work
 from longtail.errors import UsageError
 from longtail.jobs.translation import Translator
 from longtail.llm import Llm
-from longtail.mining.encoders.checkpoint import find_model
 from longtail.settings.base import Location
 from longtail.settings.translation import RecipeName, TransferSettings
 from longtail.storage import files, locks
-from longtail.training.classifiers.examples import Examples, labelled, read_training
-from longtail.training.classifiers.fitting import make_folds
+from longtail.training.classifiers.examples import labelled, read_training
+from longtail.training.classifiers.features import fetch
+from longtail.training.classifiers.folds import make_folds
 from longtail.training.classifiers.saving import require_packages
 from longtail.training.classifiers.scores import Scores, score
 from longtail.training.corpora import draw_sentences
@@ -51,14 +51,13 @@ def transfer(table: Location, out: Location, **settings: Any) -> Comparison:
         draw_sentences(chosen.corpus, chosen.target_language, chosen.sentences, chosen.seed) if chosen.corpus else []
     )
     llm = Llm(chosen, f"{out}/_work/llm") if "prompt" in names else None
-    for model in (*chosen.encoders, *([chosen.adapter_model] if "adapters" in names else [])):
-        find_model(model)
+    fetch(chosen.encoders, [chosen.adapter_model] if "adapters" in names else [])
     with locks.lock(out), open_work(chosen, f"{out}/_work") as work:
         translator = Translator(chosen, work) if chosen.translator else None
         reverse = Translator(_reversed(chosen), work) if "translate-input" in names else None
         tested_on = f"{test.path}" if test else f"held-out rows of {table}"
         if not test:
-            training, test = _hold_out(training, labelled(training, task), chosen.seed)
+            training, test = _hold_out(training, chosen.seed)
             test = translator.table(test) if translator else test
             tested_on += f", translated into {target.name}" if translator else ", in their own language"
         proxy, translated = not chosen.test or not test.by_people, None
@@ -111,8 +110,8 @@ def _reversed(settings: TransferSettings) -> TransferSettings:
     return settings.model_copy(update=swapped | {"translator": settings.reverse_translator or settings.translator})
 
 
-def _hold_out(table: Table, examples: Examples, seed: int) -> tuple[Table, Table]:
-    kept, left_out = make_folds(examples, seed)[0]
+def _hold_out(table: Table, seed: int) -> tuple[Table, Table]:
+    kept, left_out = make_folds(table.texts, seed)[0]
     drawn = sorted(Random(seed).sample(left_out.tolist(), min(MOST_PROXY_ROWS, len(left_out))))
     return replace(table, rows=[table.rows[row] for row in kept]), replace(
         table, rows=[table.rows[row] for row in drawn]

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from longtail.errors import UsageError
-from longtail.mining.encoders.checkpoint import find_model
 from longtail.settings.base import Location
 from longtail.settings.classifier import TrainSettings
 from longtail.storage import files
 from longtail.training.classifiers.examples import labelled, read_training
+from longtail.training.classifiers.features import fetch
 from longtail.training.classifiers.fitting import fit
 from longtail.training.classifiers.recipe import candidates
 from longtail.training.classifiers.saving import load, read_card, require_packages, save
@@ -26,8 +26,7 @@ def train(table: Location, out: Location, **settings: Any) -> Scores:
         raise UsageError(f"{out} is a file, and a classifier is a folder: choose another --out.")
     source = read_table(table)
     examples = read_training(source, chosen)
-    for model in (*chosen.encoders, *(recipe.model for recipe in recipes)):
-        find_model(model)
+    fetch(chosen.encoders, [recipe.model for recipe in recipes])
     classifier, scores = fit(examples, chosen)
     save(classifier, out)
     return replace(scores, proxy=not source.by_people)

@@ -13,10 +13,10 @@ from longtail.corpus.reader import document_files
 from longtail.corpus.tags import RECORD, TagRecord, read_record, tag_file, tag_schema
 from longtail.engines import open_work
 from longtail.errors import UsageError
-from longtail.mining.encoders.checkpoint import find_model
 from longtail.settings.base import Location
 from longtail.settings.classifier import TagSettings
 from longtail.storage import files
+from longtail.training.classifiers.features import fetch
 from longtail.training.classifiers.saving import load, read_card
 from longtail.training.tables import tidy
 
@@ -31,8 +31,7 @@ def tag(model: Location, dataset: Location, **settings: Any) -> int:
     card, name = read_card(model), chosen.name or re.sub(r"[^\w-]", "_", os.path.basename(model))
     if len(card.task.inputs) > 1:
         raise UsageError(f"{model} classifies pairs, and a line is one text: give a classifier of single texts.")
-    for encoder in (*card.encoders, *([card.network.model] if card.network else [])):
-        find_model(encoder)
+    fetch(card.encoders, [card.network.model] if card.network else [])
     record = TagRecord(classifier=card.weights, labels=card.task.labels)
     read_manifest(folder)  # before the lock, which would make the folder
     with sole_writer(folder):

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
 from longtail.mining.encoders import Encoder, load_encoder
+from longtail.mining.encoders.checkpoint import check_layer, find_model
 from longtail.settings.mining import EncoderSettings
 from longtail.training.tables import Text
 
@@ -45,6 +46,22 @@ def grams(texts: Sequence[Text]) -> sparse.csr_array:
     return counts
 
 
+def encoder_settings(name: str) -> EncoderSettings:
+    """`MODEL@4` is the mean of that layer's tokens."""
+    model, at, layer = name.rpartition("@")
+    if at and layer.isdecimal():
+        return EncoderSettings.load(encoder=model, encoder_layer=layer)
+    return EncoderSettings(encoder=name)
+
+
+def fetch(encoders: Sequence[str], networks: Sequence[str]) -> None:
+    """Name a missing model or layer before any work starts."""
+    for settings in map(encoder_settings, encoders):
+        check_layer(settings.encoder, settings.encoder_layer)
+    for model in networks:
+        find_model(model)
+
+
 @lru_cache(maxsize=4)
 def _encoder(name: str) -> Encoder:
-    return load_encoder.__wrapped__(EncoderSettings(encoder=name))  # its own cache holds a single model
+    return load_encoder.__wrapped__(encoder_settings(name))  # its own cache holds a single model

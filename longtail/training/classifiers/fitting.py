@@ -4,24 +4,22 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold
 
 from longtail.errors import UsageError
 from longtail.settings.classifier import TrainSettings
 from longtail.training.classifiers import features
 from longtail.training.classifiers.decision import fit_thresholds, fit_vote
 from longtail.training.classifiers.examples import Examples
-from longtail.training.classifiers.linear import Folds, fit_gram_scale, fit_grams, fit_strength, fit_vectors
+from longtail.training.classifiers.folds import make_folds
+from longtail.training.classifiers.linear import fit_gram_scale, fit_grams, fit_strength, fit_vectors
 from longtail.training.classifiers.model import Classifier
 from longtail.training.classifiers.recipe import Recipe, candidates
 from longtail.training.classifiers.scores import Scores, score
 
-FOLDS, FEWEST_TEXTS, MOST_ROWS = 5, 6, 200_000
-
 
 def fit(examples: Examples, settings: TrainSettings) -> tuple[Classifier, Scores]:
     """The classifier, and its scores on held-out rows. Those also set its thresholds, so they run a little high."""
-    folds, present = make_folds(examples, settings.seed), examples.levels > 0
+    folds, present = make_folds(examples.texts, settings.seed), examples.levels > 0
     counts, vectors = features.grams(examples.texts), features.vectors(examples.texts, settings.encoders)
     parts: dict[str, Any] = {"encoders": settings.encoders, "gram_scale": fit_gram_scale(counts)}
     held_out, strengths = {}, None
@@ -43,7 +41,7 @@ def fit_with_swap(examples: Examples, target_sentences: list[str], recipe: Recip
     """MAD-X: a task adapter is tuned over the source language's adapter, which the target language's then replaces."""
     from longtail.training.classifiers.tuning import fit_language_adapter, fit_network
 
-    folds = make_folds(examples, recipe.seed)
+    folds = make_folds(examples.texts, recipe.seed)
     source = fit_language_adapter([side for text in examples.texts for side in text], recipe)
     target = fit_language_adapter(target_sentences, recipe)
     network, held_out = fit_network(examples, [recipe], folds[:1], source)
@@ -51,17 +49,6 @@ def fit_with_swap(examples: Examples, target_sentences: list[str], recipe: Recip
     if examples.task.kind == "intensity":
         parts["strength"], _ = fit_strength(features.vectors(examples.texts, ()), examples.levels, folds)
     return _join(examples, held_out[..., None], parts)[0]
-
-
-def make_folds(examples: Examples, seed: int) -> Folds:
-    """Copies of a text share a fold, or held-out scores would reward remembering it."""
-    if len(examples.texts) > MOST_ROWS:
-        raise UsageError(f"Training takes at most {MOST_ROWS:,} rows, not {len(examples.texts):,}: give a sample.")
-    numbers: dict[frozenset[str], int] = {}
-    groups = [numbers.setdefault(frozenset(map(str.casefold, text)), len(numbers)) for text in examples.texts]
-    if len(numbers) < FEWEST_TEXTS:
-        raise UsageError(f"Training needs at least {FEWEST_TEXTS} different texts, not {len(numbers)}: add more.")
-    return list(GroupKFold(FOLDS, shuffle=True, random_state=seed % 2**32).split(groups, groups=groups))
 
 
 def _join(examples: Examples, scores: np.ndarray, parts: dict[str, Any]) -> tuple[Classifier, np.ndarray]:
@@ -72,4 +59,6 @@ def _join(examples: Examples, scores: np.ndarray, parts: dict[str, Any]) -> tupl
     present = examples.levels[judged] > 0
     vote = fit_vote(scores[judged], present)
     thresholds = fit_thresholds(vote(scores[judged], exclusive), present, exclusive)
+    if "by_grams" in parts and scores.shape[2] > 1:
+        parts = parts | {"foreign_vote": fit_vote(scores[judged, :, 1:], present)}
     return Classifier(examples.task, vote, thresholds, **parts), judged

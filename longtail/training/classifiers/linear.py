@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
-Folds = list[tuple[np.ndarray, np.ndarray]]  # the rows to fit on, and those held out
-PENALTIES, STRENGTH_PENALTY = (0.1, 0.5, 2, 8), 0.5  # for each standardised feature
+from longtail.training.classifiers.folds import Folds
+
+PENALTIES, STRENGTH_PENALTY = (0.02, 0.1, 0.5, 2, 8), 0.5  # for each standardised feature
 
 
 class Line(NamedTuple):
@@ -24,20 +25,26 @@ class GramScale(NamedTuple):
 
     columns: np.ndarray
     rarities: np.ndarray
+    usual: np.ndarray  # the share of known n-grams that nearly all training texts reach
 
     def __call__(self, counts: sparse.csr_array) -> sparse.csr_array:
         known = counts[:, self.columns]
         weighted = known.multiply(self.rarities).tocsr()
-        # Unknown n-grams count towards the length, so that this voter says little on a language it never saw.
         unknown = np.maximum(counts.power(2).sum(axis=1) - known.power(2).sum(axis=1), 0)
-        lengths = np.sqrt(weighted.power(2).sum(axis=1) + unknown * self.rarities.max() ** 2)
+        lengths = np.sqrt(weighted.power(2).sum(axis=1) + unknown * self.rarities.max(initial=1) ** 2)
         return weighted.multiply(1 / np.maximum(lengths, 1e-6)[:, None]).tocsr()
+
+    def familiarity(self, scaled: sparse.csr_array) -> np.ndarray:
+        """1 for a text like those of training, and near 0 for one in another language."""
+        return np.minimum(scaled.power(2).sum(axis=1) / self.usual, 1) ** 2
 
 
 def fit_gram_scale(counts: sparse.csr_array) -> GramScale:
     texts = np.bincount(counts.indices, minlength=1)
     columns = np.flatnonzero(texts >= min(2, texts.max()))
-    return GramScale(columns, (1 + np.log((1 + counts.shape[0]) / (1 + texts[columns]))).astype(np.float32))
+    rarities = (1 + np.log((1 + counts.shape[0]) / (1 + texts[columns]))).astype(np.float32)
+    scale = GramScale(columns, rarities, np.ones(1))
+    return scale._replace(usual=np.maximum(np.percentile(scale(counts).power(2).sum(axis=1), [5]), 1e-6))
 
 
 def fit_vectors(vectors: np.ndarray, present: np.ndarray, folds: Folds) -> tuple[Line, np.ndarray]:

@@ -19,7 +19,14 @@ from longtail.training.classifiers.model import Classifier
 from longtail.training.classifiers.recipe import Recipe
 
 CARD = "classifier.json"
-PARTS = {"vote": Vote, "gram_scale": GramScale, "by_grams": Line, "by_vectors": Line, "strength": Line}
+PARTS = {
+    "vote": Vote,
+    "foreign_vote": Vote,
+    "gram_scale": GramScale,
+    "by_grams": Line,
+    "by_vectors": Line,
+    "strength": Line,
+}
 PROBE, SAME_ENCODER = "Does this encoder still give the vectors it gave in training?", 0.98
 
 

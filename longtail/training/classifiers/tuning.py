@@ -10,7 +10,7 @@ import transformers
 from sklearn.metrics import average_precision_score
 
 from longtail.training.classifiers.examples import Examples
-from longtail.training.classifiers.linear import Folds
+from longtail.training.classifiers.folds import Folds
 from longtail.training.classifiers.losses import loss_of
 from longtail.training.classifiers.network import LANGUAGE, Body, Network, Weights, classifier_body
 from longtail.training.classifiers.recipe import Recipe

@@ -8,7 +8,7 @@ import pytest
 import longtail
 from longtail.errors import UsageError
 from longtail.storage.userfiles import read_rows
-from longtail.training.classifiers import saving
+from longtail.training.classifiers import features, saving
 from tests.tiny_models import CUES, FILLERS, moods, save_encoder, sentence, table
 
 
@@ -51,7 +51,7 @@ def test_the_commands_keep_rows_and_columns(cli, tmp_path):
 
 
 def test_single_label_with_an_encoder(tmp_path, encoder):
-    model, test = train(tmp_path, moods(60), [encoder]), moods(20, seed=1)
+    model, test = train(tmp_path, moods(60), [encoder, f"{encoder}@1"]), moods(20, seed=1)
     assert predict(model, [{"text": row["text"]} for row in test]) == test
     scores = longtail.classifier.evaluate(model, table(tmp_path / "test.csv", test))
     assert (scores.macro.value, scores.rows, scores.proxy) == (1, 20, False)
@@ -103,6 +103,13 @@ def test_a_label_with_one_example_or_none(tmp_path):
     rows[0]["once"] = 1
     predicted = predict(train(tmp_path, rows), rows)
     assert [(row["joy"], row["never"]) for row in predicted] == [(str(row["joy"]), "0") for row in rows]
+
+
+def test_n_grams_have_no_say_in_a_script_that_they_never_saw(tmp_path, encoder):
+    classifier = saving.load(str(train(tmp_path, moods(60), [encoder])))
+    texts = [("мы видели дерево",)]
+    by_vectors = classifier.by_vectors(features.vectors(texts, [encoder]))[..., None]
+    assert classifier.predict(texts).chances == pytest.approx(classifier.foreign_vote(by_vectors, True), abs=1e-3)
 
 
 def test_a_changed_encoder_is_refused(tmp_path):
