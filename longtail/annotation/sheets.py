@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
+from longtail.errors import UsageError
 from longtail.storage import files
 from longtail.storage.userfiles import Row
 
@@ -30,6 +31,8 @@ def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = (), encod
     if path.lower().endswith(".jsonl"):
         write_jsonl(path, rows)
         return
+    if path.lower().endswith((".parquet", ".xlsx", ".json")):
+        raise UsageError(f"Cannot write {path}: end its name in .csv, .tsv or .jsonl.")
     columns = list(dict.fromkeys([*first, *chain.from_iterable(rows)]))
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if path.lower().endswith(".tsv") else ",")

@@ -1,5 +1,6 @@
 """Reads votes and known answers from CSV, TSV, JSONL or Parquet, under the names that common tools give columns."""
 
+import json
 import logging
 import re
 import unicodedata
@@ -7,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 from longtail.annotation.sheets import from_text
@@ -28,6 +29,8 @@ NAMES = {
     "seconds": ("seconds", "lead_time", "work_time_in_seconds", "duration"),
 }  # fmt: skip
 _HEADINGS = (*NAMES["label"], *(prefix + name for prefix in ("OUTPUT:", "Answer.") for name in NAMES["label"]))
+_NOT_A_VOTE = re.compile(r"(golden|hint|input)[:.]", re.IGNORECASE)  # as Toloka and MTurk mark them
+_WHOLE_NUMBER = re.compile(r"-?\d+\.0")  # pandas writes a column with a gap so
 _NESTED = re.compile(r'\[?\{"')  # how Label Studio's CSV holds spans and several choices
 
 log = logging.getLogger(__name__)
@@ -35,7 +38,8 @@ log = logging.getLogger(__name__)
 
 def find_column(columns: Iterable[str], role: str) -> str | None:
     """Case and punctuation don't count, nor does a prefix such as Toloka's `ASSIGNMENT:`."""
-    present = {re.sub(r".*[:.]|[\W_]", "", column.lower()): column for column in reversed(list(columns))}
+    usable = [column for column in columns if role != "label" or not _NOT_A_VOTE.match(column)]
+    present = {re.sub(r".*[:.]|[\W_]", "", column.lower()): column for column in reversed(usable)}
     return next((present[key] for name in NAMES[role] if (key := name.replace("_", "")) in present), None)
 
 
@@ -59,11 +63,16 @@ def add_table(votes: Votes, rows: list[Row], path: str, questions: Sequence[str]
             raise UsageError(f"Row {ids.index('') + 1} of {path} names no {role}: fill it in.")
     if usual := _usual_spellings(workers):
         workers = [usual.get(worker, worker) for worker in workers]
-    for question, values in answers.items():
-        if {list, dict} & set(map(type, values)):
-            _add_ticks(votes, items, workers, values, path)
-        else:
-            _add_labels(votes, question, items, workers, _texts(values), path)
+    asked_in = None if questions else _question_column(items, workers, columns, path)
+    if asked_in:
+        topics = _texts(columns.pop(asked_in))
+        for topic in dict.fromkeys(topics):
+            own_rows = [other == topic for other in topics]
+            own_items, own_workers, cells = (list(compress(c, own_rows)) for c in (items, workers, answers[LABEL]))
+            _add_answers(votes, topic, own_items, own_workers, cells, path)
+    else:
+        for question, values in answers.items():
+            _add_answers(votes, question, items, workers, values, path)
     if timed := find_column(columns, "seconds"):
         for item, worker, seconds in zip(items, workers, _texts(columns.pop(timed)), strict=True):
             with suppress(ValueError):
@@ -75,6 +84,32 @@ def add_table(votes: Votes, rows: list[Row], path: str, questions: Sequence[str]
         else:
             for item, value in own.items():
                 votes.columns[item].setdefault(name, from_text(value) if isinstance(value, str) else value)
+
+
+def _question_column(items: list[str], workers: list[str], columns: dict[str, list[Any]], path: str) -> str | None:
+    """Several rows by one worker on one item answer several questions, or else another column may be the item."""
+    other = find_column(columns, "item")
+    if not other or len(set(zip(items, workers, strict=True))) == len(items):
+        return None
+    if other.lower() == "question":
+        return other
+    if len(set(items)) < len(set(ids := _texts(columns[other]))) < len(ids):
+        raise UsageError(f"Two columns of {path} could name the item, {other} among them: call the right one item.")
+    return None
+
+
+def _add_answers(
+    votes: Votes, question: str, items: list[str], workers: list[str], cells: list[Any], path: str
+) -> None:
+    lists = {}  # in a CSV file, a list of labels is JSON text
+    for text in {cell for cell in cells if isinstance(cell, str) and cell.startswith(('["', "[]"))}:
+        with suppress(ValueError):
+            lists[text] = json.loads(text)
+    if lists or {list, dict} & set(map(type, cells)):
+        values = [lists.get(cell, cell or None) if isinstance(cell, str) else cell for cell in cells]
+        _add_ticks(votes, items, workers, values, path)
+    else:
+        _add_labels(votes, question, items, workers, _texts(cells), path)
 
 
 def _add_labels(
@@ -100,7 +135,9 @@ def _add_ticks(votes: Votes, items: list[str], workers: list[str], values: list[
     lists = [value if isinstance(value, list) else [value] for value in values]
     if any(isinstance(label, list | dict) for labels in lists for label in labels):
         raise _nested(path)
-    ticked = [set(_texts(labels)) for labels in lists]
+    texts = list(map(_texts, lists))
+    usual = _usual_spellings(chain.from_iterable(texts))
+    ticked = [{usual.get(label, label) for label in labels} for labels in texts]
     for tag in sorted(set().union(*ticked) - {""}):
         for item, worker, value, tags in zip(items, workers, values, ticked, strict=True):
             if value is not None:
@@ -125,10 +162,11 @@ def unify_labels(votes: Votes) -> None:
 
 
 def _usual_spellings(values: Iterable[str]) -> dict[str, str]:
-    """People type `Yes` and `yes`, or `Ann` and `ann`. The commonest spelling stands for the others."""
+    """People type `Yes` and `yes`, or `1` and `1.0`. The commonest spelling stands for the others."""
     counts, spellings = Counter(values), defaultdict(list)
     for value in sorted(counts, key=lambda value: (-counts[value], value)):
-        spellings[unicodedata.normalize("NFKC", value).casefold()].append(value)
+        plain = value.removesuffix(".0") if _WHOLE_NUMBER.fullmatch(value) else value
+        spellings[unicodedata.normalize("NFKC", plain).casefold()].append(value)
     if usual := {other: same[0] for same in spellings.values() for other in same[1:]}:
         log.warning("Note: %s.", ", ".join(f"{other!r} counts as {value!r}" for other, value in usual.items()))
     return usual
@@ -159,4 +197,5 @@ def _nested(path: str) -> UsageError:
 def _needed(columns: Iterable[str], role: str, path: str) -> str:
     if column := find_column(columns, role):
         return column
-    raise UsageError(f"{path} has no {role} column: name one {', '.join(NAMES[role][:3])} or {NAMES[role][3]}.")
+    other_way = ", or list the answers' columns in --questions" if role == "label" else ""
+    raise UsageError(f"{path} has no {role} column: name one {' or '.join(NAMES[role][:3])}{other_way}.")

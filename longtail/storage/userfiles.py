@@ -18,10 +18,16 @@ HEADER_SEARCH_LINES = 20
 
 
 def read_lines(path: Location) -> Iterator[str]:
-    """Each line without its ending, empty ones included. `-` is standard input."""
-    with _open_text(path) as file:
-        for line in file:
-            yield line.rstrip("\r\n")
+    """Each line without its ending, empty ones included. `-` is standard input.
+
+    Lines are counted as `wc -l` and `paste` count them, so a carriage return ends one only in a file with no line feed.
+    """
+    with _open_text(path, newline="\n") as file:
+        for number, line in enumerate(file):
+            if number or line.endswith("\n"):
+                yield line.rstrip("\r\n")
+            else:
+                yield from line.removesuffix("\r").split("\r")
 
 
 def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
@@ -48,16 +54,19 @@ def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
 
 
 @contextmanager
-def _open_text(path: Location) -> Iterator[TextIO]:
+def _open_text(path: Location, newline: str = "") -> Iterator[TextIO]:
     try:
         if path == "-":
-            yield io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline="")
+            yield io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline=newline)
             return
         path = files.locate(path)
-        with files.filesystem(path).open(path, "rt", compression="infer", encoding="utf-8-sig", newline="") as file:
+        with files.filesystem(path).open(
+            path, "rt", compression="infer", encoding="utf-8-sig", newline=newline
+        ) as file:
             yield file
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+    except UnicodeDecodeError as error:
+        name, near = "Standard input" if path == "-" else path, error.object[max(error.start - 20, 0) : error.end]
+        raise UsageError(f"{name} is not UTF-8 text (at {near!r}): save it as UTF-8.") from None
     except (FileNotFoundError, IsADirectoryError):
         raise UsageError(f"There is no file at {path}: check the path.") from None
 
@@ -94,13 +103,20 @@ def _delimited_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
                     if "".join(cells[len(header) :]).strip():
                         raise csv.Error("more cells than the header has")
                     cells += [""] * (len(header) - len(cells))
-                if "".join(cells).strip():
+                if delimiter == "\t" and any(_swallows_rows(cell, len(header)) for cell in cells):
+                    raise csv.Error("a quotation mark makes several rows one cell")
+                is_header = cells[0].lstrip("\ufeff") == header[0] and cells[1:] == header[1:] and len(header) > 1
+                if "".join(cells).strip() and not is_header:  # files that were joined repeat it
                     row = dict(zip(header, cells, strict=False))
                     row.pop("", None)
                     yield row
         except csv.Error as error:
             line = position + 1 + reader.line_num
             raise UsageError(f"Line {line} of {path} is malformed ({error}): quote the cell that causes it.") from None
+
+
+def _swallows_rows(cell: str, columns: int) -> bool:
+    return "\n" in cell and cell.count("\t") >= columns - 1
 
 
 def _find_header(path: Location, head: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:

@@ -48,3 +48,11 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, prefix):
         file.write(b"half")
         raise ZeroDivisionError
     assert (files.read_bytes(path), files.find(f"{prefix}{tmp_path}")) == (b"old", {path: 3})
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"), [(b"a\rb\r\r\nc", ["a\rb", "c"]), (b"a\r\rb\r", ["a", "", "b"]), (b"", [])]
+)
+def test_a_carriage_return_ends_a_line_only_where_there_is_no_line_feed(tmp_path, content, lines):
+    (tmp_path / "a.txt").write_bytes(content)
+    assert list(read_lines(tmp_path / "a.txt")) == lines

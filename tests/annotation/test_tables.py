@@ -1,0 +1,44 @@
+import pytest
+
+import longtail
+from longtail.errors import UsageError
+
+
+def aggregate(tmp_path, content, name="votes.csv"):
+    (tmp_path / name).write_text(content)
+    rows = longtail.annotate.aggregate(tmp_path / name, method="majority")
+    return {(row["item"], row.get("question", "label")): row["label"] for row in rows}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "item,worker,GOLDEN:result,OUTPUT:result\na,ann,0,1\na,bob,0,1\n",
+        "item,worker,Input.label,Answer.label\na,ann,0,1\na,bob,0,1\n",
+        "item,worker,label\na,ann,1\na,bob,1.0\na,cem,0\n",
+        "item,worker,label\na,ann,1\n\ufeffitem,worker,label\na,bob,1\n",
+    ],
+)
+def test_exports_of_other_tools(tmp_path, content):
+    assert aggregate(tmp_path, content) == {("a", "label"): "1"}
+
+
+def test_lists_in_csv_cells(tmp_path):
+    content = 'item,worker,label\na,ann,"[""joy"",""fear""]"\na,bob,"[""fear"",""Joy""]"\nb,ann,joy\n'
+    expected = {("a", "joy"): "1", ("a", "fear"): "1", ("b", "joy"): "1", ("b", "fear"): "0"}
+    assert aggregate(tmp_path, content) == expected
+
+
+def test_a_question_column(tmp_path):
+    content = "item,question,worker,label\na,toxic,ann,no\na,formal,ann,yes\n"
+    assert aggregate(tmp_path, content) == {("a", "toxic"): "no", ("a", "formal"): "yes"}
+
+
+def test_two_columns_that_could_be_the_item_are_refused(tmp_path):
+    with pytest.raises(UsageError, match="could name the item"):
+        aggregate(tmp_path, "task,id,worker,label\nt,1,ann,x\nt,1,bob,x\nt,2,ann,y\n")
+
+
+def test_a_quotation_mark_cannot_swallow_rows(tmp_path):
+    with pytest.raises(UsageError, match="several rows one cell"):
+        aggregate(tmp_path, 'text\tworker\tlabel\n"Yes\tann\tx\nNo\tann\ty\nMaybe"\tann\tx\n', "votes.tsv")
