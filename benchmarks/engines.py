@@ -5,7 +5,7 @@ usage: python benchmarks/engines.py CRAWL [--runs 3]
        python benchmarks/engines.py --plan FILES
 
 Each engine first builds the crawl once untimed, which loads the models in its workers. The shuffle through storage is
-compared with Spark's and with Ray Data's, which needs `pip install "ray[data]"`.
+compared with each engine's own, and with Ray Data's, which needs `pip install "ray[data]"`.
 """
 
 import argparse
@@ -125,7 +125,7 @@ def main() -> None:
                     first = first or seconds
                     print(f"{engine:6}{pages / seconds:7.0f} pages/s{first / seconds:6.0%}", flush=True)
                     continue
-                for way in [through_storage, *{"ray": [by_ray_data], "spark": [by_engine]}.get(engine, [])]:
+                for way in [through_storage, *{"ray": [by_engine, by_ray_data], "spark": [by_engine]}.get(engine, [])]:
                     seconds, count = timed(work, partial(way, paths, options.partitions), options.runs)
                     print(f"{engine:6}{way.__name__:16}{seconds:7.2f} s{count:6} files", flush=True)
 

@@ -24,5 +24,7 @@ class Engine(Protocol):
 class Shuffler(Protocol):
     """An engine with a shuffle of its own."""
 
+    most_blocks: int  # bundles times partitions, which its driver has to track
+
     def shuffle(self, bundles: Sequence[list[str]], count: int, out: str) -> dict[int, str]:
         """Write each partition's rows, in the order of the files, to one file whose name starts with `out`."""

@@ -2,15 +2,16 @@
 
 import logging
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ray
 
+from longtail.engines import shuffle
 from longtail.engines.base import ATTEMPTS, Call
 from longtail.engines.worker import serve
-from longtail.errors import UsageError
+from longtail.errors import UsageError, WorkLeft
 
 # Tasks beyond the free cores keep workers busy and make an autoscaling cluster grow. More would only slow the driver.
 FEWEST_PENDING, PENDING_PER_CORE = 256, 2
@@ -18,6 +19,8 @@ SECONDS_BETWEEN_LOOKS = 5
 
 
 class RayEngine:
+    most_blocks = 50_000
+
     def __init__(self, workers: int | None) -> None:
         self._workers = workers
         self._started_here = not ray.is_initialized()
@@ -49,6 +52,18 @@ class RayEngine:
             if ray.is_initialized():
                 _cancel(running)
 
+    def shuffle(self, bundles: Sequence[list[str]], count: int, out: str) -> dict[int, str]:
+        """Through Ray's object store, which spills to disk and makes a dead node's blocks again."""
+        split = ray.remote(num_returns=count, max_retries=ATTEMPTS - 1, retry_exceptions=[OSError])(_split)
+        join = ray.remote(max_retries=ATTEMPTS - 1, retry_exceptions=[OSError])(_join)
+        blocks = [split.remote(paths, count) for paths in bundles]
+        joins = [join.remote(partition, out, *column) for partition, column in enumerate(zip(*blocks, strict=True))]
+        try:
+            return {partition: path for written in ray.get(joins) for partition, path in written.items()}
+        except ray.exceptions.RayError as error:
+            cause = repr(getattr(error, "cause", type(error).__name__))
+            raise WorkLeft(f"Ray's shuffle failed ({cause}): rerun to retry just that.") from error
+
     def close(self) -> None:
         if self._started_here:
             ray.shutdown()
@@ -63,6 +78,17 @@ class RayEngine:
             ray.init(logging_level=logging.WARNING)
         except ConnectionError:
             raise UsageError(f"No Ray cluster answers at RAY_ADDRESS={address}: start it, or unset that.") from None
+
+
+def _split(paths: list[str], count: int) -> list[bytes]:
+    parts = defaultdict(list)
+    for partition, table in shuffle.slices(paths, 1):
+        parts[partition].append(table)
+    return [shuffle.pack(parts.pop(partition)) if partition in parts else b"" for partition in range(count)]
+
+
+def _join(partition: int, out: str, *blocks: bytes) -> dict[int, str]:
+    return shuffle.write_groups(((partition, shuffle.unpack(block)) for block in blocks if block), out)
 
 
 def _cancel(running: dict[Any, int]) -> list[int]:

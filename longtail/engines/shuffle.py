@@ -68,6 +68,18 @@ def write_groups(parts: Iterable[tuple[int, pa.Table]], out: str) -> dict[int, s
     return {group: f"{out}-{group}.parquet" for group in writers}
 
 
+def pack(tables: Sequence[pa.Table]) -> bytes:
+    """For an engine's own shuffle. A pickled slice would carry its whole table along."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, tables[0].schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
+        writer.write_table(pa.concat_tables(tables).combine_chunks())
+    return sink.getvalue().to_pybytes()
+
+
+def unpack(block: bytes) -> pa.Table:
+    return pa.ipc.open_stream(block).read_all()
+
+
 def _gathered(parts: Iterable[tuple[int, pa.Table]]) -> Iterator[dict[int, list[pa.Table]]]:
     held, size = defaultdict(list), 0
     for group, table in parts:

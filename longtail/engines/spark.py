@@ -12,7 +12,6 @@ from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any
 
-import pyarrow as pa
 from py4j.protocol import Py4JError
 from pyspark import AccumulatorParam, SparkConf, SparkContext, TaskContext
 from pyspark.resource import ResourceProfileBuilder, TaskResourceRequests
@@ -28,6 +27,8 @@ Outcome = tuple[int, bytes | Exception]
 
 
 class SparkEngine:
+    most_blocks = 10_000_000
+
     def __init__(self, workers: int | None) -> None:
         self._started_here = SparkContext._active_spark_context is None
         self._context = _start(workers) if self._started_here else SparkContext.getOrCreate()
@@ -134,14 +135,11 @@ def _spare_from_collection(modules: int) -> None:
 def _read_batches(numbered: tuple[int, list[str]]) -> Iterator[tuple[tuple[int, int, int], bytes]]:
     bundle, paths = numbered
     for place, (partition, table) in enumerate(shuffle.slices(paths, 1)):
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as writer:
-            writer.write_table(table)
-        yield (partition, bundle, place), sink.getvalue().to_pybytes()
+        yield (partition, bundle, place), shuffle.pack([table])
 
 
 def _write_batches(out: str, batches: Iterable[tuple[tuple[int, int, int], bytes]]) -> Iterable[tuple[int, str]]:
-    return shuffle.write_groups(((key[0], pa.ipc.open_stream(batch).read_all()) for key, batch in batches), out).items()
+    return shuffle.write_groups(((key[0], shuffle.unpack(batch)) for key, batch in batches), out).items()
 
 
 def _failure(error: BaseException | None) -> Exception:

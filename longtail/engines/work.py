@@ -99,7 +99,7 @@ class Work:
         for span in shuffle.spans(count):
             sizes = shuffle.sizes_of([path for group in groups.values() for path in group])
             bundles = [bundle for group in groups.values() for bundle in shuffle.bundles(group, sizes)]
-            if isinstance(self.engine, Shuffler) and len(bundles) > 1 and len(groups) == 1:
+            if isinstance(self.engine, Shuffler) and 1 < len(bundles) <= self.engine.most_blocks / count:
                 return self._shuffle_natively(self.engine, step, bundles, count)
             groups = defaultdict(list)
             for written in self.map(step, shuffle.scatter, bundles, span):

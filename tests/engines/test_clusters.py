@@ -57,8 +57,7 @@ def test_an_engine_survives_its_workers_and_gives_the_local_rows(engine, mirror,
     with open_work(EngineSettings(engine=engine, workers=2), str(tmp_path / "work")) as work:
         longtail.build(CRAWLS[0], f"{bucket}/out", mirror=mirror.url, engine=engine)  # joins the running engine
         check_failures(work, tmp_path)
-        if engine == "spark":
-            check_native_shuffle(work, tmp_path)
+        check_native_shuffle(work, tmp_path)
     longtail.build(CRAWLS[0], tmp_path / "out", mirror=mirror.folder)
     assert tables_of(f"{bucket}/out") == tables_of(tmp_path / "out")
     assert len(tables_of(f"{bucket}/out")["documents"]) == 9
