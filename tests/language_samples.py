@@ -45,3 +45,11 @@ def invented_lines(count, seed):
     rng.seed(seed)
     weights = [1 / rank for rank in range(1, 1501)]
     return [" ".join(rng.choices(words, weights, k=12)).capitalize() + "." for _ in range(count)]
+
+
+# Handrij Zejler's "Rjana Łužica" (1827).
+SORBIAN_VERSE = [
+    "Rjana Łužica,", "sprawna přećelna,", "mojich serbskich wótcow kraj,", "mojich zbóžnych sonow raj,",
+    "swjate su mi twoje hona!", "Časo přichodny,", "zakćěj radostny!", "Ow, zo bychu z twojeho",
+    "klina wušli mužojo,", "hódni wěčnoh wopomnjeća!",
+]  # fmt: skip

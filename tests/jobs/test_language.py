@@ -43,6 +43,14 @@ def test_a_trained_model_takes_a_further_language(tmp_path):
     assert len(list(model.iterdir())) == 4
 
 
+def test_a_trained_model_calls_big_languages_that_it_lacks_unknown(tmp_path):
+    rows = [f"de\t{line}" for line in GERMAN * 10] + [f"hsb\t{line}" for line in UPPER_SORBIAN * 10]
+    longtail.language.train(write(tmp_path / "train.tsv", rows), model := tmp_path / "model")
+    english = "The minister said in an interview that the winter was so warm that the farmers had to start again."
+    path = write(tmp_path / "test.txt", [english, *GERMAN, *UPPER_SORBIAN])
+    assert best(path, lid=str(model)) == ["und_Latn"] + ["deu_Latn"] * len(GERMAN) + ["hsb_Latn"] * len(UPPER_SORBIAN)
+
+
 @pytest.mark.parametrize(
     ("label", "count", "message"),
     [
@@ -63,6 +71,7 @@ ROWS += [("swa", SENTENCES["swh_Latn"]), ("dan", "Jeg har en hund.")]
 LAYOUTS = {
     "plain.tsv": [f"{label}_Latn\t{text}" for label, text in ROWS],
     "commonlid.tsv": ["text\ttag", *(f"{text}\t{label}" for label, text in ROWS)],
+    "header.tsv": ["label\tsentence", *(f"{label}\t{text}" for label, text in ROWS)],
     "commonlid.jsonl": [json.dumps({"text": text, "tag": label}) for label, text in ROWS],
 }
 

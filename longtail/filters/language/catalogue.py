@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from longtail.errors import UsageError
@@ -38,3 +39,8 @@ def read_catalogue(folder: str) -> Catalogue:
     except (OSError, ValueError, KeyError, TypeError):
         pass
     raise UsageError(f"{folder} holds no language model of format {FORMAT}: make one with `longtail language add`.")
+
+
+@cache
+def shipped_catalogue() -> Catalogue:
+    return read_catalogue(SHIPPED)

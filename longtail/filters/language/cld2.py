@@ -5,7 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pycld2
 
-from longtail.filters.language.catalogue import Catalogue
+from longtail.filters.language.catalogue import Catalogue, shipped_catalogue
+from longtail.filters.language.codes import UNKNOWN
+from longtail.filters.language.sets import CLOSE_LANGUAGES
 
 _RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "no": "nb", "bh": "bho", "sr-ME": "sr"}
 # CLD2 raises on control characters and noncharacters.
@@ -20,13 +22,12 @@ class Cld2:
     is_broad = False
 
     def __init__(self, catalogue: Catalogue) -> None:
-        likeliest: dict[str, str] = {}
-        for column in catalogue.columns:  # in order of prior, so a macrolanguage gets its biggest member
-            for name in column.names:
-                likeliest.setdefault(name, column.label)
-        detected = set(pycld2.DETECTED_LANGUAGES)
-        codes = sorted({code for name, code in pycld2.LANGUAGES if name in detected})
-        labels = {code: label for code in codes if (label := likeliest.get(_RENAMED.get(code, code)))}
+        labels = _labels(catalogue)
+        # A user's model may lack big languages. CLD2 confuses close ones, so a relative of a known one proves nothing.
+        known = {column.label[:3] for column in catalogue.columns}
+        known.update(*(family for family in map(str.split, CLOSE_LANGUAGES) if not known.isdisjoint(family)))
+        lacking = [code for code, label in _labels(shipped_catalogue()).items() if label[:3] not in known]
+        labels = dict.fromkeys(lacking, UNKNOWN) | labels
         self.labels = [*labels.values(), *_SECOND_SCRIPTS]
         self._places = {code: place for place, code in enumerate(labels)}
 
@@ -39,3 +40,14 @@ class Cld2:
         reliable, _, details = pycld2.detect(text, isPlainText=True)
         _, code, percent, _ = details[0]
         return (self._places[code], percent / 100) if reliable and code in self._places else (-1, 0.0)
+
+
+def _labels(catalogue: Catalogue) -> dict[str, str]:
+    """The catalogue's label for each of CLD2's codes that it has."""
+    likeliest: dict[str, str] = {}
+    for column in catalogue.columns:  # in order of prior, so a macrolanguage gets its biggest member
+        for name in column.names:
+            likeliest.setdefault(name, column.label)
+    detected = set(pycld2.DETECTED_LANGUAGES)
+    codes = sorted({code for name, code in pycld2.LANGUAGES if name in detected})
+    return {code: label for code in codes if (label := likeliest.get(_RENAMED.get(code, code)))}

@@ -1,5 +1,6 @@
 """One label scheme for every model: ISO 639-3 plus ISO 15924, as in GlotLID and FineWeb-2."""
 
+import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -23,13 +24,29 @@ SAME_LANGUAGE = {
     "sro": "srd", "tdt": "tet", "zlm": "zsm",
 }  # fmt: skip
 SAME_SCRIPT = {"Hans": "Hani", "Hant": "Hani", "Kore": "Hang"}
+# Everyday names that are not the standard's, without accents.
+ALIASES = {
+    "bangla": "ben", "bokmal": "nob", "cantonese": "yue", "castilian": "spa", "chichewa": "nya", "farsi": "fas",
+    "flemish": "nld", "frisian": "fry", "gaelic": "gla", "greek": "ell", "haitian creole": "hat", "isixhosa": "xho",
+    "isizulu": "zul", "kirundi": "run", "kiswahili": "swa", "kurmanji": "kmr", "kyrgyz": "kir", "luganda": "lug",
+    "mandarin": "cmn", "myanmar": "mya", "northern sotho": "nso", "nynorsk": "nno", "odia": "ory", "pashto": "pus",
+    "punjabi": "pan", "sepedi": "nso", "sesotho": "sot", "setswana": "tsn", "sinhalese": "sin", "siswati": "ssw",
+    "slovene": "slv", "sorani": "ckb", "tshiluba": "lua", "uyghur": "uig",
+}  # fmt: skip
+
+
+def plain_name(name: str) -> str:
+    """A name in lower case and without accents, or its code if it is an everyday name."""
+    letters = unicodedata.normalize("NFD", name.strip().lower())
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return ALIASES.get(plain, plain)
 
 
 @cache
 def _look_up(name: str) -> "Language | None":
     import iso639  # takes 0.2 s
 
-    for spelling in (name.lower(), name.title()):
+    for spelling in (name.lower(), name.title(), plain_name(name), plain_name(name).title()):
         try:
             return iso639.Language.match(spelling)
         except iso639.LanguageNotFoundError:

@@ -16,6 +16,7 @@ class Model(Protocol):
 
     name: str
     labels: list[str]  # canonical; one without a script stands for the language in its usual script
+    # A narrow model has the label `und` for each language that it knows and ours lacks.
     strongest_vote: float  # in nats
     is_broad: bool  # it may know languages that ours lacks, so it is always asked and may overrule `und`
 

@@ -72,7 +72,7 @@ class Identifier:
         code, certainty = self._decide(verdict.fused)
         # Unknown words leave their page's language only where a rarer script shows that they differ.
         certainty *= (code != self.panel.unknown) | (script > CYRILLIC)
-        sizes = np.bincount(part, words.line_sizes), np.bincount(part)
+        sizes = np.bincount(part, words.line_sizes), np.bincount(part, np.diff(words.line_bounds)), np.bincount(part)
         is_language = code != self.panel.no_language
         parts = Parts(page[groups.firsts], script, *sizes, code, is_language, certainty, ranking.clues.names)
         code, leader, passage = place_parts(parts)

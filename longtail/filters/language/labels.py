@@ -4,13 +4,22 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from difflib import get_close_matches
 from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
 
 from longtail.errors import UsageError
-from longtail.filters.language.catalogue import SHIPPED, Catalogue, read_catalogue
-from longtail.filters.language.codes import NO_LANGUAGE, SAME_SCRIPT, UNKNOWN, english_name, iso_code, names_of
+from longtail.filters.language.catalogue import Catalogue, read_catalogue, shipped_catalogue
+from longtail.filters.language.codes import (
+    ALIASES,
+    NO_LANGUAGE,
+    SAME_SCRIPT,
+    UNKNOWN,
+    english_name,
+    iso_code,
+    names_of,
+    plain_name,
+)
 from longtail.settings.language import ModelSettings
 
 if TYPE_CHECKING:
@@ -34,17 +43,12 @@ def active_models(settings: ModelSettings | None) -> tuple[Catalogue, list["Fast
     folders = [name for name in names if os.path.isdir(os.path.expanduser(name))]
     if len(folders) > 1:
         raise UsageError(f"{folders[0]} and {folders[1]} are both Longtail models: add all languages to one of them.")
-    catalogue = read_catalogue(os.path.expanduser(folders[0])) if folders else _shipped()
+    catalogue = read_catalogue(os.path.expanduser(folders[0])) if folders else shipped_catalogue()
     if len(names) == len(folders):
         return catalogue, []
     from longtail.filters.language.fasttext_file import find_model
 
     return catalogue, [find_model(name) for name in names if name not in folders]
-
-
-@cache
-def _shipped() -> Catalogue:
-    return read_catalogue(SHIPPED)
 
 
 def version(settings: ModelSettings) -> dict[str, str]:
@@ -93,13 +97,15 @@ def resolve_languages(names: Sequence[str], settings: ModelSettings | None = Non
 
 def _matches(name: str, known: dict[str, list[str]]) -> list[str]:
     language, script = name.strip().lower(), ""
-    if not any(language in names for names in known.values()):
+    if not _named(language, known):
         language, _, script = language.replace("-", "_").partition("_")
         script = script.partition("_")[0].title()
         script = SAME_SCRIPT.get(script, script) if len(script) == 4 else ""  # pt-BR has a region
-    if language == UNKNOWN and script:
+    if language == UNKNOWN:
+        if not script:
+            raise UsageError(f"Text in an unknown language is labelled by its script: add one, as in {UNKNOWN}_Latn.")
         return [f"{UNKNOWN}_{script}"]
-    found = [label for label, names in known.items() if language in names]
+    found = _named(language, known)
     if "_" not in "".join(found) and found:  # a fastText label without a script
         if script:
             return [f"{code}_{script}" for code in found]
@@ -107,12 +113,28 @@ def _matches(name: str, known: dict[str, list[str]]) -> list[str]:
     if matches := [label for label in found if label.endswith(f"_{script}" if script else "") and "_" in label]:
         return matches
     if not found and not iso_code(language):
+        if similar := _similar_names(name, known):
+            raise UsageError(f"{name!r} names no language: did you mean {' or '.join(similar)}?")
         raise UsageError(f"{name!r} names no language: give an ISO 639 code or an English name, as in hsb or German.")
     known_as = f" (only {', '.join(found)})" if found else ""
     raise UsageError(
         f"No active model knows {name}{known_as}: try `--lid glotlid`, or teach it from a few hundred lines"
         " with `longtail language add`."
     )
+
+
+def _named(name: str, known: dict[str, list[str]]) -> list[str]:
+    """Accents count only where they tell two languages apart, as with Bari and Barí."""
+    plain = plain_name(name)
+    exact = [label for label, names in known.items() if name in names]
+    return exact or [label for label, names in known.items() if plain in map(plain_name, names)]
+
+
+def _similar_names(name: str, known: dict[str, list[str]]) -> list[str]:
+    name = name.strip().lower()
+    names = list(dict.fromkeys(each for names in (*known.values(), ALIASES) for each in names if len(each) > 3))
+    longer = [each for each in names if name in each.split()]
+    return [each.title() for each in longer[:3] or get_close_matches(name, names, 2, cutoff=0.8)]
 
 
 def note_thin_training(labels: Sequence[str], settings: ModelSettings | None = None) -> None:

@@ -57,9 +57,10 @@ class Panel:
         own = Opinion(ranking.codes.copy(), ranking.probabilities.copy())
         own.codes[scripts == NO_SCRIPT, -1] = self.no_language
         voters, candidates = [Voter(best_first(own), self._own_knows, OWN_STRONGEST_VOTE)], [own.codes]
+        believed = own.probabilities.copy()
         for model, codes, knows in zip(self.others, self._their_codes, self._their_knows, strict=True):
             asked = scripts != NO_SCRIPT
-            if not (ask_all or model.is_broad):
+            if not (ask_all or model.is_broad or UNKNOWN in model.labels):
                 votable = (own.probabilities * knows[scripts[:, None], own.codes]).max(axis=1)
                 asked &= (own.probabilities.max(axis=1) < SETTLED) & (votable > 1 - SETTLED)
             places, given = model.predict(texts(np.flatnonzero(asked)))
@@ -70,9 +71,16 @@ class Panel:
                 np.where(in_script, codes[places], -1),
                 given * in_script,
             )
+            if not model.is_broad and UNKNOWN in model.labels:
+                # Ours only compares the languages that it has, so its certainty says nothing against another one.
+                foreign = (given * (codes[places] == self.unknown)).sum(axis=1, keepdims=True)
+                conceded = believed[asked] * foreign * knows[scripts[asked, None], own.codes[asked]]
+                believed[asked] -= conceded
+                believed[asked, -1] += conceded.sum(axis=1)
             voters.append(Voter(best_first(opinion), knows, model.strongest_vote))
             candidates += [opinion.codes] if model.is_broad else []
-        return Verdict(fuse(voters, np.hstack(candidates), scripts), voters)
+        ours = voters[0]._replace(opinion=Opinion(own.codes, believed))
+        return Verdict(fuse([ours, *voters[1:]], np.hstack(candidates), scripts), voters)
 
     def labels(self, codes: np.ndarray, scripts: np.ndarray) -> pa.Array:
         names = script_names()

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 PASSAGE_LETTERS = 120
-PROSE_LINE_LETTERS = 25  # on average
+PROSE_LINE_LETTERS, VERSE_LINE_LETTERS, VERSE_LINE_WORDS = 25, 10, 2  # on average
 # The least certainty and the most names with which a part differs from its page.
 # Lists of names and products are what small languages attract.
-SURE_PROSE, SURE_LIST = (0.6, 0.65), (0.95, 0.25)
+SURE_PROSE, SURE_VERSE, SURE_LIST = (0.6, 0.65), (0.95, 0.3), (0.95, 0.25)
 
 
 class Groups(NamedTuple):
@@ -50,11 +50,12 @@ class Parts(NamedTuple):
     page: np.ndarray
     script: np.ndarray
     letters: np.ndarray
+    words: np.ndarray
     lines: np.ndarray
     code: np.ndarray
     is_language: np.ndarray
     certainty: np.ndarray
-    names: np.ndarray  # the share of capitalised words
+    names: np.ndarray  # the share of words that are capitalised and do not start a line
 
 
 class Placement(NamedTuple):
@@ -64,7 +65,7 @@ class Placement(NamedTuple):
 
 
 def place_parts(parts: Parts) -> Placement:
-    """A page's own row is in its largest language. A sure language with enough running text gets a further row."""
+    """A page's own row is in its largest language. A sure language with enough prose or verse gets a further row."""
     language = Groups.by(parts.page, parts.script, parts.code).numbers()
     letters = np.bincount(language, parts.letters)[language]
     claim = np.where(parts.is_language, letters, letters / 10)  # a little text among much gibberish is still text
@@ -72,10 +73,14 @@ def place_parts(parts: Parts) -> Placement:
     main = order[np.searchsorted(parts.page[order], parts.page)]
     largest = order[np.unique(language[order], return_index=True)[1]][language]
     is_prose = (parts.letters >= PROSE_LINE_LETTERS * parts.lines)[largest]
-    least_certainty, most_names = np.where(is_prose[:, None], SURE_PROSE, SURE_LIST).T
+    is_verse = (np.minimum(parts.letters / VERSE_LINE_LETTERS, parts.words / VERSE_LINE_WORDS) >= parts.lines)[largest]
+    least_certainty, most_names = np.select(
+        [is_prose[:, None], is_verse[:, None]], [SURE_PROSE, SURE_VERSE], SURE_LIST
+    ).T
     is_sure = (parts.certainty[largest] >= least_certainty) & (parts.names[largest] < most_names) | ~parts.is_language
     has_own_script = parts.script != parts.script[main]
-    stands_alone = (language != language[main]) & parts.is_language & is_prose & is_sure & (letters >= PASSAGE_LETTERS)
+    is_passage = (is_prose | is_verse) & (letters >= PASSAGE_LETTERS)
+    stands_alone = (language != language[main]) & parts.is_language & is_sure & is_passage
     number = np.cumsum((stands_alone & (largest == np.arange(len(order))))[order])[np.argsort(order)]
     return Placement(
         np.where(is_sure | has_own_script | ~parts.is_language[main], parts.code, parts.code[main]),

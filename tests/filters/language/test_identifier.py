@@ -14,7 +14,7 @@ from longtail.filters.language.evaluation import score_predictions
 from longtail.filters.language.identifier import TAGGED
 from longtail.filters.language.shares import language_shares
 from longtail.settings.language import LanguageSettings
-from tests.language_samples import GERMAN, SENTENCES, UPPER_SORBIAN, invented_lines
+from tests.language_samples import GERMAN, SENTENCES, SORBIAN_VERSE, UPPER_SORBIAN, invented_lines
 
 LINES = st.one_of(st.sampled_from([*SENTENCES.values(), *UPPER_SORBIAN, *GERMAN]), st.text(max_size=40))
 MIXED = [*GERMAN[:2], *UPPER_SORBIAN[:3], "12:30", *GERMAN[2:]]
@@ -85,6 +85,20 @@ def test_a_long_passage_becomes_a_row():
         ("cld2", True),
     ]
     assert tag([GERMAN, MIXED], languages="hsb") == [passage | {"page": 1}]
+
+
+@pytest.mark.parametrize("change", [str, str.capitalize])
+def test_verse_becomes_a_row(change):
+    verse = list(map(change, SORBIAN_VERSE))
+    assert [(row["language"], row["lines"]) for row in tag([GERMAN * 2 + verse])] == [
+        ("deu_Latn", GERMAN * 2),
+        ("hsb_Latn", verse),
+    ]
+
+
+def test_lists_of_words_and_names_stay_on_their_page():
+    words, names = " ".join(SORBIAN_VERSE).split(), [line.title() for line in SORBIAN_VERSE]
+    assert [row["language"] for row in tag([GERMAN * 2 + words, GERMAN * 2 + names])] == ["deu_Latn"] * 2
 
 
 def test_a_short_passage_stays_and_has_its_share():

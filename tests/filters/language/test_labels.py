@@ -6,7 +6,7 @@ import pytest
 
 from longtail.errors import UsageError
 from longtail.filters.language.catalogue import SHIPPED
-from longtail.filters.language.codes import canonical
+from longtail.filters.language.codes import ALIASES, canonical
 from longtail.filters.language.labels import known_labels, note_thin_training, resolve_languages, version
 from longtail.settings.language import ModelSettings
 
@@ -33,8 +33,23 @@ def test_macrolanguages_and_scripts(name, labels):
     assert set(resolve_languages([name])) == labels
 
 
+def test_everyday_names_and_accents():
+    names = "Greek Mandarin Cantonese Luganda Kirundi Farsi Slovene Sesotho Bangla Sorani Bokmål Māori Yorùbá Volapuk"
+    codes = "ell cmn yue lug run fas slv sot ben ckb nob mri yor vol"
+    assert [resolve_languages([name])[0][:3] for name in names.split()] == codes.split()
+    assert resolve_languages(list(ALIASES)) == resolve_languages(list(ALIASES.values()))
+
+
 @pytest.mark.parametrize(
-    ("name", "mend"), [("lgg", "language add"), ("deu_Cyrl", "only deu_Latn"), ("Elvish", "ISO 639")]
+    ("name", "mend"),
+    [
+        ("lgg", "language add"),
+        ("deu_Cyrl", "only deu_Latn"),
+        ("Qwertz", "ISO 639"),
+        ("Portugese", "did you mean Portuguese"),
+        ("Sorbian", "did you mean .*Upper Sorbian"),
+        ("und", "as in und_Latn"),
+    ],
 )
 def test_an_unknown_language_is_refused(name, mend):
     with pytest.raises(UsageError, match=mend):
