@@ -63,6 +63,19 @@ def test_reading_stops_when_the_quota_is_full(crawl, tmp_path):
     assert rows_of(tmp_path / "a") == rows_of(tmp_path / "b") != rows_of(tmp_path / "c")
 
 
+def test_a_macrolanguage_has_one_quota(crawl, tmp_path):
+    manifest = longtail.build(crawl, tmp_path / "none", languages="zh,nob,nno", quota=3, workers=1)
+    assert manifest.shortfalls == {"zho": 3, "nob_Latn": 3, "nno_Latn": 3}
+    text = (
+        "今天天气很好，我们一起去公园散步，然后在湖边的小饭馆里吃了午饭。下午我们参观了博物馆，看到了很多古代的文物。"
+    )
+    for file in range(4):
+        write_warc(tmp_path / f"zh/{file}.warc.gz", [page(f"https://zh{file}.example/", [text[file:]])])
+    for name in ("zh", "Chinese"):
+        manifest = longtail.build(tmp_path / "zh", tmp_path / "out", languages=name, quota=1, workers=1)
+        assert (len(manifest.batches), manifest.counts.kept, manifest.shortfalls) == (1, {"cmn_Hani": 1}, {})
+
+
 def test_hosts_are_capped_and_each_models_shortfall_is_named(crawl, tmp_path, caplog):
     manifest = longtail.build(crawl, tmp_path, languages="en,hsb", select="any", quota=20, max_per_host=5, workers=1)
     assert list(Counter(host_of(row["url"]) for row in rows_of(tmp_path)).values()) == [5, 5, 5]

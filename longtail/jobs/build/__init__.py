@@ -14,7 +14,7 @@ from longtail.engines import Work, open_work
 from longtail.errors import UsageError
 from longtail.filters.language.labels import note_thin_training, resolve_languages
 from longtail.jobs.build.batch import add_batch, pending_inputs
-from longtail.jobs.build.quotas import waves
+from longtail.jobs.build.quotas import quota_name, waves
 from longtail.jobs.build.refresh import equip, note_run, tell_failures
 from longtail.jobs.build.scan import model_versions
 from longtail.jobs.build.select import selected_inputs
@@ -59,7 +59,7 @@ def build(sources: Sources, out: Location, **settings: Any) -> Manifest:
 
 
 def resolve_settings(settings: BuildSettings) -> tuple[RowSettings, list[tuple[str, str]]]:
-    """The settings with languages as labels and files as full paths, and the pairs of labels to mine."""
+    """The settings with languages as labels or quota names and files as full paths, and the label pairs to mine."""
     models = settings.only(LanguageSettings)
     sides = [[resolve_languages([name], models) for name in pair.split(":")] for pair in settings.mine]
     pairs = [(source, target) for pair in sides for source, target in product(*pair) if source != target]
@@ -75,6 +75,9 @@ def resolve_settings(settings: BuildSettings) -> tuple[RowSettings, list[tuple[s
     note_thin_training(sorted(languages), models)
     if (settings.quota and not languages) or (settings.max_per_host and not settings.quota):
         raise UsageError("--max-per-host needs --quota, and --quota needs --languages: add the one that is missing.")
+    if settings.quota:
+        mined = [name for pair in settings.mine for name in pair.split(":")]
+        languages = {quota_name(name, models) for name in (*settings.languages, *mined)}
     blocklist = settings.blocklist and files.locate(settings.blocklist)
     resolved = {"languages": tuple(sorted(languages)), "blocklist": blocklist}
     return settings.only(RowSettings).model_copy(update=resolved), pairs

@@ -14,9 +14,11 @@ from longtail.corpus.manifest import Manifest
 from longtail.corpus.sources import Input
 from longtail.engines import Work
 from longtail.filters.hosts import host_of
-from longtail.filters.language.labels import known_labels
+from longtail.filters.language.codes import iso_code
+from longtail.filters.language.labels import known_labels, resolve_languages
 from longtail.jobs.build.resolve import Part, with_verdicts
 from longtail.settings.build import QuotaSettings, RowSettings
+from longtail.settings.language import ModelSettings
 from longtail.storage import files
 
 FIRST_WAVE, LARGEST_WAVE = 2, 256  # files in a batch; never the number of workers, which must not change the rows
@@ -34,9 +36,10 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Room:
-    """What a dataset still takes. A quota is named by its label, and with `--select any` also by its model."""
+    """What a dataset still takes. A quota is named by its language, and with `--select any` also by its model."""
 
     settings: QuotaSettings
+    languages: dict[str, list[str]]  # by label, those that it counts for
     missing: Counter[str]
     hosts: Counter[str]
 
@@ -49,22 +52,40 @@ class Room:
                 taken.append(candidate)
                 missing.subtract(quotas)
                 hosts.update([candidate.host] if candidate.host else [])
-        return taken, Room(self.settings, +missing, hosts)
+        return taken, replace(self, missing=+missing, hosts=hosts)
+
+
+def quota_name(name: str, models: ModelSettings) -> str:
+    """One spelling of a language that a user typed. All labels of `zh` or `sr` fill one quota, `zho` or `srp`."""
+    labels = resolve_languages([name], models)
+    if len(labels) == 1:
+        return labels[0]
+    code = iso_code(name)
+    return code if code and resolve_languages([code], models) == labels else name
 
 
 def room_left(folder: str, manifest: Manifest, settings: RowSettings) -> Room | None:
     if not settings.quota:
         return None
+    languages: dict[str, list[str]] = {}
+    for name in settings.languages:
+        for label in resolve_languages([name], settings):
+            languages.setdefault(label, []).append(name)
     names = list(settings.languages)
     if settings.select == "any":
         models = {known.label: known.models for known in known_labels(settings)}
-        names = [f"{label} by {model}" for label in names for model in models.get(label, ["longtail"])]
+        names = [
+            f"{name} by {model}"
+            for label in languages
+            for name in languages[label]
+            for model in models.get(label, ["longtail"])
+        ]
     missing, hosts = Counter(dict.fromkeys(names, settings.quota)), Counter[str]()
     for table in files.stream_tables([f"{folder}/{name}" for name in manifest.files("documents")], COLUMNS):
-        for document in _describe(table, settings.seed):
+        for document in _describe(table, languages, settings.seed):
             missing.subtract(document.quotas)
             hosts.update([document.host] if document.host else [])
-    return Room(settings.only(QuotaSettings), +missing, hosts)
+    return Room(settings.only(QuotaSettings), languages, +missing, hosts)
 
 
 def waves(inputs: Sequence[Input], folder: str, manifest: Manifest, settings: RowSettings) -> Iterator[Sequence[Input]]:
@@ -96,14 +117,15 @@ def apply_quotas(work: Work, parts: Sequence[Part], room: Room) -> list[Part]:
 
 def _shortlist(part: Part, room: Room, out: str) -> list[Candidate]:
     survivors = files.read_table([part.scanned], COLUMNS).filter(with_verdicts(part)["reason"].is_null())
-    return room.fill(_describe(survivors, room.settings.seed))[0]
+    return room.fill(_describe(survivors, room.languages, room.settings.seed))[0]
 
 
-def _describe(documents: pa.Table, seed: int) -> Iterator[Candidate]:
+def _describe(documents: pa.Table, languages: dict[str, list[str]], seed: int) -> Iterator[Candidate]:
     for row in documents.to_pylist():
-        label, host = row["language"], host_of(row["url"])
-        by_model = [f"{label} by {opinion['model']}" for opinion in row["model_opinions"] if opinion["picked"]]
-        yield Candidate(_rank(row["id"], seed), row["id"], host and f"{label} {host}", [label, *by_model])
+        names, host = languages.get(row["language"], [row["language"]]), host_of(row["url"])
+        pickers = [opinion["model"] for opinion in row["model_opinions"] if opinion["picked"]]
+        by_model = [f"{name} by {model}" for name in names for model in pickers]
+        yield Candidate(_rank(row["id"], seed), row["id"], host and f"{names[0]} {host}", [*names, *by_model])
 
 
 def _rank(name: str, seed: int) -> str:
