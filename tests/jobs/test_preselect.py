@@ -10,7 +10,7 @@ from longtail.filters.hosts import host_of
 from longtail.jobs.build.preselect import preselect
 from longtail.settings.language import LanguageSettings
 from tests.crawls import page, rows_of, story, story_pages, write_warc
-from tests.language_samples import GERMAN, UPPER_SORBIAN
+from tests.language_samples import GERMAN, SORBIAN_VERSE, UPPER_SORBIAN
 
 MIXED = [*GERMAN * 3, *UPPER_SORBIAN[:3], *GERMAN]
 
@@ -32,6 +32,22 @@ def test_only_pages_with_a_trace_of_the_language_are_parsed():
     assert preselect(others + wanted, LanguageSettings(languages="hsb_Latn")) == wanted
     for settings in ({}, {"languages": "und_Latn"}, {"languages": "hsb_Latn", "select": "any"}):
         assert preselect(others, LanguageSettings(**settings)) == others
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<p>Published by the News Desk on Monday, 12 March 2024 - {' '.join(UPPER_SORBIAN[:3])}</p>",
+        "<pre>{}</pre>".format("\n".join([*GERMAN, *UPPER_SORBIAN[:2], *GERMAN])),
+        f"<p>{'<br>'.join(SORBIAN_VERSE)}</p>",
+    ],
+    ids=["dateline", "preformatted", "verse"],
+)
+def test_a_passage_is_seen_among_menus_and_other_text(body):
+    for links in range(0, 400, 23):
+        menu = "<li><a href=/>Nachrichten und Wetter</a>" * links
+        pages = [Page(None, None, 0, f"{menu}<p>{GERMAN[0]}</p>{body}{menu}".encode(), True)]
+        assert preselect(pages, LanguageSettings(languages="hsb_Latn")) == pages
 
 
 def test_asking_for_a_language_gives_the_full_builds_rows(tmp_path):

@@ -1,20 +1,22 @@
 """Samples a page's visible text without parsing it, to see whether a wanted language may be there.
 
-Every line of some length gives a snippet, so a passage is never stepped over. Menus and other short
-lines are run together and sampled more thinly.
+A line gives several snippets, spread over its length, since any one may hold only names or a quotation.
+Short lines that follow each other, as in verse, count as one line. Menus are run together and sampled thinly.
 """
 
 import numpy as np
 
 from longtail.kernels import kernel
 
-LONG_LINE = 40  # bytes
-SNIPPET, LONG_LINE_GAP, SHORT_LINES_GAP = 48, 960, 640  # characters
-UNTHINNED = 6  # snippets of a page's short lines that come before the first gap
+LONG_LINE, LONG_RUN = 40, 100  # bytes
+SNIPPET, LONGEST_WORD = 48, 16  # characters
+# A snippet for each so many characters up to a number of snippets, and then one for each further so many.
+TEXT_PLAN, MENU_PLAN = (96, 3, 640), (SNIPPET, 4, 720)
 
 _INLINE = "a b i u s em span strong font sup sub small big mark abbr cite q wbr code"
 _INLINE_NAMES = np.array([int.from_bytes(name.encode()) for name in _INLINE.split()])
-_SCRIPT, _STYLE = int.from_bytes(b"script"), int.from_bytes(b"style")
+_SCRIPT, _STYLE, _PRE, _LISTING, _LINK, _OPTION = map(int.from_bytes, b"script style pre listing a option".split())
+_MENU_MARK = 9  # ends a line that has a link
 
 
 def skim(payload: bytes, is_html: bool) -> bytes:
@@ -52,20 +54,23 @@ def _tag_name(page: np.ndarray, position: int) -> int:
 
 @kernel
 def _visible_text(page: np.ndarray, is_html: bool) -> np.ndarray:
-    text = np.empty(len(page) + 1, np.uint8)
+    text = np.empty(len(page) + 2, np.uint8)
     size, position, last = 0, 0, 10
+    keeps_breaks, has_link = not is_html, False
     while position < len(page):
         byte, following = page[position], page[min(position + 1, len(page) - 1)]
         position += 1
         if not (is_html and byte == 60 and (97 <= following | 32 <= 122 or following in (33, 47))):
             byte = 255 if byte in (0, 27) else byte
-            byte = byte if byte > 32 or (byte == 10 and not is_html) else 32
+            byte = byte if byte > 32 or (byte == 10 and keeps_breaks) else 32
             if byte != 32 or last > 32:
                 text[size] = last = byte
                 size += 1
             continue
         name, start = _tag_name(page, position + (following == 47)), position
         position = _find(page, position, 62) + 1
+        if name in (_PRE, _LISTING):
+            keeps_breaks = following != 47
         if following == 33 and start + 1 < len(page) and page[start + 1] == 45:  # a comment ends with "-->"
             while position < len(page) and not page[position - 2] == page[position - 3] == 45:
                 position = _find(page, position, 62) + 1
@@ -78,42 +83,64 @@ def _visible_text(page: np.ndarray, is_html: bool) -> np.ndarray:
             for inline in _INLINE_NAMES:
                 is_inline |= inline == name
             if not is_inline:
+                text[size] = _MENU_MARK
+                size += has_link
                 text[size] = last = 10
-                size += 1
+                size, has_link = size + 1, False
+        has_link |= name in (_LINK, _OPTION) and following != 47
     text[size] = 10
     return text[: size + 1]
 
 
 @kernel
 def _sample(text: np.ndarray) -> np.ndarray:
-    long, short = np.empty(2 * len(text), np.uint8), np.empty(2 * len(text), np.uint8)
-    long_size = short_size = start = 0
-    short_clock = -SNIPPET * UNTHINNED
-    while start < len(text):
+    out, menus = np.empty(2 * len(text) + 2, np.uint8), np.empty(len(text), np.uint8)
+    size = menus_size = start = run = 0
+    while start <= len(text):
         end = _find(text, start, 10)
-        if end - start >= LONG_LINE:
-            long_size, _ = _thin_out(text[start : end + 1], long, long_size, 0, LONG_LINE_GAP)
-        else:
-            short_size, short_clock = _thin_out(text[start : end + 1], short, short_size, short_clock, SHORT_LINES_GAP)
+        is_long = end - start >= LONG_LINE
+        if is_long or start == len(text) or (end > start and text[end - 1] == _MENU_MARK):
+            if start - run >= LONG_RUN:
+                size, run = _snip(text[run:start], TEXT_PLAN, out, size), start
+            if is_long:
+                size = _snip(text[start:end], TEXT_PLAN, out, size)
+            for byte in text[run : start if is_long else end + 1]:
+                menus[menus_size] = byte
+                menus_size += 1
+            run = end + 1
         start = end + 1
-    long[long_size] = 10
-    return np.concatenate((long[: long_size + 1], short[:short_size]))
+    return out[: _snip(menus[:menus_size], MENU_PLAN, out, size)]
 
 
 @kernel
-def _thin_out(line: np.ndarray, out: np.ndarray, size: int, clock: int, gap: int) -> tuple[int, int]:
-    """Copy the characters that come while `clock` is below `SNIPPET`. A character reference counts as one."""
-    reference = 0
-    for place, byte in enumerate(line):
-        if gap == LONG_LINE_GAP and clock > SNIPPET + 1 and clock + len(line) - place <= SNIPPET + gap:
-            break  # no further snippet fits
-        if byte & 0xC0 != 0x80 and not reference:
-            clock = 1 if clock == SNIPPET + gap else clock + 1
-            if clock <= SNIPPET + 1 and clock % SNIPPET == 1 and size and out[size - 1] != 10:
-                out[size] = 10
-                size += 1
-        reference = 8 if byte == 38 else 0 if byte in (10, 32, 59) else max(reference - 1, 0)
-        if clock <= SNIPPET:
-            out[size] = 32 if byte == 10 else byte
+def _snip(text: np.ndarray, plan: tuple[int, int, int], out: np.ndarray, size: int) -> int:
+    """Add evenly spread snippets of `text` to the `size` bytes in `out`, and return the new size."""
+    spare = 0
+    for byte in text:  # a character reference has about six bytes
+        spare += (byte & 0xC0 == 0x80) + 5 * (byte == 38)
+    characters = max(len(text) - spare, len(text) // 8, 1)
+    count = min(characters // plan[0] + 1, plan[1]) + characters // plan[2]
+    stride, width = len(text) / count, len(text) / characters
+    margin, reach = max(stride - SNIPPET * width, 0) / 2, int(LONGEST_WORD * width)
+    for number in range(count):
+        start = _word_start(text, round(number * stride + margin), reach)
+        for byte in text[start : _word_start(text, round((number + 1) * stride - margin), reach)]:
+            out[size] = max(byte, 32)
             size += 1
-    return size, clock
+        out[size] = 10
+        size += 1
+    return size
+
+
+@kernel
+def _word_start(text: np.ndarray, position: int, reach: int) -> int:
+    """The start of the word at `position`, or of the character if the word starts out of reach."""
+    if position >= len(text):
+        return len(text)
+    for start in range(position, max(position - reach, -1), -1):
+        if start == 0 or text[start - 1] <= 32:
+            return start
+    for start in range(position, max(position - 4, -1), -1):
+        if text[start] & 0xC0 != 0x80:
+            return start
+    return position

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,14 +16,21 @@ def test_only_visible_text_is_sampled():
     assert lines(page.replace("long", "<b>lo</b>ng")) == [LINE, "Home News"]
 
 
-def test_every_long_line_gives_a_snippet():
-    found = lines("\n".join(f"{number} {'слово ' * 40}" for number in range(50)), is_html=False)
-    assert [line.split()[0] for line in found] == [str(number) for number in range(50)]
-    assert max(map(len, found)) <= 48
+@pytest.mark.parametrize(("frame", "is_html"), [("{}", False), ("<pre>{}</pre>", True)])
+def test_every_long_line_gives_whole_words_from_its_start_middle_and_end(frame, is_html):
+    rows = [" ".join(f"слово{line}-{word}" for word in range(24)) for line in range(50)]
+    found = [snippet.split() for snippet in lines(frame.format("\n".join(rows)), is_html)]
+    assert [snippet[0].partition("-")[0] for snippet in found] == [f"слово{n // 3}" for n in range(150)]
+    assert [int(snippet[1].partition("-")[2]) // 8 for snippet in found] == [0, 1, 2] * 50
+    assert {word for snippet in found for word in snippet} < set(" ".join(rows).split())
 
 
 @given(
-    st.lists(st.sampled_from(["<", ">", "</", "<p>", "<!--", "-->", "<script", "</script>", "&", "é", "x" * 50, " "]))
+    st.lists(
+        st.sampled_from(
+            ["<", ">", "</", "<p>", "<a", "<pre>", "\n", "<!--", "-->", "<script", "</script>", "&", "é", "x" * 50, " "]
+        )
+    )
 )
 def test_any_markup_gives_text_from_the_page(pieces):
     assert set(skim("".join(pieces).encode(), True).decode()) <= {*"".join(pieces), " ", "\n"}
