@@ -139,7 +139,8 @@ def _read_spans(cell: Any, text: str, number: int, path: str) -> list[Span]:
 
 
 def _word_pairs(path: Location, layout: str) -> list[tuple[str, str]]:
-    pairs = [(tidy(left), tidy(right.partition("\t")[0])) for left, right in read_two_columns(path, layout)]
+    sides = ((left, right.partition("\t")[0]) for left, right in read_two_columns(path, layout))
+    pairs = [(tidy(left.strip('"')), tidy(right.strip('"'))) for left, right in sides]
     pairs = [pair for pair in pairs if "<tab>".join(pair).lower() != layout.lower()]
     if not pairs or not all(map(all, pairs)):
         raise UsageError(f"{path} is empty, or has a line with an empty side: write each line as {layout}.")

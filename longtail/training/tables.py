@@ -1,6 +1,8 @@
 """Users' tables of texts or of pairs, and the origin of the labels in them."""
 
+import re
 import unicodedata
+from collections import UserString
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +28,9 @@ INPUTS = [
     ("source", "target"),
 ]
 ORIGIN, PEOPLE = "origin", "people"
+# A dash of dialogue or an @mention starts like a formula. Without a call, a link or a sheet's name it can do nothing,
+# so such a cell of the user's own table goes back as it came, and still matches. `write_sheet` guards only `str`.
+_PROSE = re.compile(r"[-+@](?!.*(\w\s*\(|['\]]\w*[!#]|\|))[^=]*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,11 @@ class Table:
     def write(self, path: str, labels: Sequence[Row], origin: str) -> None:
         """The same rows and columns, with other labels. An origin that the table gives would no longer be true."""
         marked = {ORIGIN: origin} if self.column(ORIGIN) else {}
-        write_sheet(path, self.changed([row | marked for row in labels]))
+        kept = [
+            {name: UserString(cell) for name, cell in row.items() if isinstance(cell, str) and _PROSE.fullmatch(cell)}
+            for row in self.rows
+        ]
+        write_sheet(path, self.changed([own | row | marked for own, row in zip(kept, labels, strict=True)]))
 
 
 def read_table(path: Location, sides: int | None = None) -> Table:

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, get_args
 
 from longtail.annotation.sheets import write_json, write_sheet
-from longtail.engines import open_work
+from longtail.engines import Work, open_work
 from longtail.errors import UsageError
 from longtail.jobs.translation import Translator
 from longtail.llm import Llm
@@ -54,7 +54,8 @@ def transfer(table: Location, out: Location, **settings: Any) -> Comparison:
     fetch(chosen.encoders, [chosen.adapter_model] if "adapters" in names else [])
     with locks.lock(out), open_work(chosen, f"{out}/_work") as work:
         translator = Translator(chosen, work) if chosen.translator else None
-        reverse = Translator(_reversed(chosen), work) if "translate-input" in names else None
+        if not (reverse := _reverse_translator(chosen, work) if "translate-input" in names else None):
+            names = [name for name in names if name != "translate-input"]
         tested_on = f"{test.path}" if test else f"held-out rows of {table}"
         if not test:
             training, test = _hold_out(training, chosen.seed)
@@ -105,9 +106,16 @@ def _recipe_names(settings: TransferSettings) -> list[RecipeName]:
     return [name for name in names if not lacking.get(name)]
 
 
-def _reversed(settings: TransferSettings) -> TransferSettings:
+def _reverse_translator(settings: TransferSettings, work: Work) -> Translator | None:
     swapped = {"source_language": settings.target_language, "target_language": settings.source_language}
-    return settings.model_copy(update=swapped | {"translator": settings.reverse_translator or settings.translator})
+    swapped["translator"] = settings.reverse_translator or settings.translator
+    try:
+        return Translator(settings.model_copy(update=swapped), work)
+    except UsageError:
+        if settings.recipes or settings.reverse_translator:
+            raise
+        log.info("Leaving out translate-input, which needs a --reverse-translator: this one goes only one way.")
+        return None
 
 
 def _hold_out(table: Table, seed: int) -> tuple[Table, Table]:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
@@ -108,7 +109,11 @@ def _classes(cells: list[str], path: str) -> list[str]:
 
 
 def _class_key(cell: str) -> str:
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy(cell).casefold())
+    """The same for `Joy` and `joy.`, and for `2`, `2,0` and `2e+00`."""
+    key = unicodedata.normalize("NFKC", tidy(cell)).casefold()
+    if re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", key):
+        return f"{float(key.replace(',', '.')):.15g}"
+    return key.rstrip(".") or key
 
 
 def _required(name: str, table: Table) -> str:

@@ -30,15 +30,13 @@ class Scores:
 
 def score(task: Task, gold: np.ndarray, predicted: np.ndarray) -> Scores:
     """A label that neither side ever gives has no score, and stays out of the mean."""
-    used = gold.any(axis=0) | predicted.any(axis=0)
-    used |= not used.any()
+    used = np.flatnonzero((gold + predicted).any(axis=0)).tolist() or list(range(len(task.labels)))
     gold, predicted = gold[:, used], predicted[:, used]
     metric, measure = ("Pearson's r", pearson) if task.kind == "intensity" else ("F1", f1)
     random = np.random.default_rng(0)
     draws = (random.integers(len(gold), size=len(gold)) for _ in range(RESAMPLES))
     values = np.array([measure(gold, predicted), *(measure(gold[rows], predicted[rows]) for rows in draws)])
-    labels = [label for label, is_used in zip(task.labels, used, strict=True) if is_used]
-    by_label = dict(zip(labels, map(_figure, values.T), strict=True))
+    by_label = {task.labels[place]: _figure(column) for place, column in zip(used, values.T, strict=True)}
     return Scores(metric, len(gold), _figure(values.mean(axis=1)), by_label)
 
 

@@ -76,7 +76,7 @@ def _pick(examples: Examples, barred: set[Text]) -> list[int]:
     lengths = np.array([sum(map(len, text)) for text in examples.texts])
     order = np.argsort(np.abs(lengths - np.median(lengths)), kind="stable")
     order = order[[examples.texts[row] not in barred for row in order]]
-    groups = [order[has[order] > 0] for has in (*examples.levels.T, ~examples.levels.any(axis=1))]
+    groups = [order[has[order] > 0] for has in np.c_[examples.levels, examples.levels.sum(axis=1) == 0].T]
     turns = -(-FEWEST_SHOWN // len(examples.task.labels))
     return list(dict.fromkeys(rows[turn] for turn in range(turns) for rows in groups if turn < len(rows)))
 

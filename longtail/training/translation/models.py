@@ -67,7 +67,7 @@ def translate_sentences(sentences: Sequence[str], name: str, way: Direction, bea
         tokenizer.src_lang = (way.source_token or "").strip("_")
         options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(way.target_token)
     rows = tokenizer([way.prefix + sentence for sentence in sentences]).input_ids
-    limit, translations = getattr(model.config, "max_position_embeddings", 1024) - 1, {}
+    limit, translations = getattr(model.config, "max_position_embeddings", 1024) - 1, dict[int, str]()
     for length, group in groupby(sorted(range(len(rows)), key=lambda at: len(rows[at])), key=lambda at: len(rows[at])):
         places = list(group)
         for start in range(0, len(places), SENTENCES_AT_ONCE):

@@ -9,7 +9,7 @@ from longtail.errors import UsageError
 from longtail.storage.userfiles import read_rows
 from longtail.training.classifiers import saving
 from tests.llm_server import llm_server
-from tests.tiny_models import moods, save_encoder, table
+from tests.tiny_models import moods, save_encoder, save_t5, table
 
 
 def foreign(text):
@@ -83,6 +83,14 @@ def test_the_target_languages_adapter_replaces_the_sources(transfer, tmp_path):
     assert differing == {name for name in first if ".language." in name} != set()
     assert any(".task." in name and "lora_B" in name and weight.any() for name, weight in first.items())
     assert not np.array_equal(*(network([("a happy tree",)]) for network in networks))
+
+
+def test_a_one_way_translator_costs_one_recipe(transfer, tmp_path, in_process, monkeypatch):
+    monkeypatch.setattr("longtail.training.translation.models.translate_sentences", lambda sentences, *_: sentences)
+    model = save_t5(tmp_path / "t5", task_specific_params={"to_de": {"prefix": "translate English to German: "}})
+    assert list(transfer(translator=model, llm_url=None).scores) == ["zero-shot", "translate-train"]
+    with pytest.raises(UsageError, match="not taught German to English"):
+        transfer(translator=model, recipes="translate-input")
 
 
 def test_a_recipe_names_what_it_lacks(transfer):

@@ -50,6 +50,14 @@ def test_the_commands_keep_rows_and_columns(cli, tmp_path):
     assert (tmp_path / "p.csv").read_text().splitlines() == ["id,text,joy,fear", "007,'=so happy,1,0", "8,,0,0"]
 
 
+def test_dialogue_comes_back_as_it_came_and_formulas_as_text(tmp_path):
+    model = train(tmp_path, moods(10))
+    prose, formulas = ["- Who? - Me!", "@ann hi :("], ["@SUM(A1)", "-2+cmd|x!A0", "+'[a]b'!A1", "=A1"]
+    (tmp_path / "in.csv").write_text("\n".join(["text", *prose, *formulas]))
+    longtail.classifier.predict(model, tmp_path / "in.csv", tmp_path / "out.csv")
+    assert [row["text"] for row in read_rows(tmp_path / "out.csv", [])] == prose + [f"'{one}" for one in formulas]
+
+
 def test_single_label_with_an_encoder(tmp_path, encoder):
     model, test = train(tmp_path, moods(60), [encoder, f"{encoder}@1"]), moods(20, seed=1)
     assert predict(model, [{"text": row["text"]} for row in test]) == test

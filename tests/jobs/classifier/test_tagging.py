@@ -60,6 +60,7 @@ def test_a_refresh_is_refused_until_it_is_tagged(model, dataset, in_process):
 def test_tags_follow_their_documents_through_a_takedown(model, dataset, in_process):
     longtail.classifier.tag(model, dataset)
     longtail.takedown(dataset, "a.example")
+    assert pq.read_table(dataset / "tags/mood").num_rows == 2
     assert texts(dataset, keep_tags="mood:fear") == [AFRAID]
     assert [len(row["mood_scores"]) for row in longtail.read(dataset, tags="mood")] == [3, 1]
 

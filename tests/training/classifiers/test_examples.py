@@ -15,10 +15,10 @@ def read(tmp_path, content, **settings):
     ("content", "kind", "labels", "levels"),
     [
         ("id,text,joy,fear\n0,a,1,0\n1,b,1,1", "multi", ["joy", "fear"], [[1, 0], [1, 1]]),
-        ("Text;joy;fear;by\na;2,0;0;x\nb;1;3;y", "intensity", ["joy", "fear"], [[2, 0], [1, 3]]),
+        ("Text;joy;fear;by\na;2,0;0;x\nb;1e+00;3;y", "intensity", ["joy", "fear"], [[2, 0], [1, 3]]),
         ("text,Label,seen\na,2,1\nb,0,0", "single", ["0", "2"], [[0, 1], [1, 0]]),
         (
-            "row_id,text,is_rude\n1,a,Rude\n2,b,Not rude\n3,c,rude ",
+            "row_id,text,is_rude\n1,a,Rude\n2,b,Not rude\n3,c,rude. ",
             "single",
             ["Not rude", "Rude"],
             [[0, 1], [1, 0], [0, 1]],
