@@ -33,8 +33,8 @@ from warcio.warcwriter import WARCWriter
 from longtail.filters.language import load_identifier
 from longtail.filters.language.codes import canonical, macrolanguage
 from longtail.filters.language.evaluation import score_predictions
-from longtail.filters.language.fasttext import FastText
-from longtail.filters.language.fasttext_file import read_model
+from longtail.filters.language.others.fasttext import FastText
+from longtail.filters.language.others.fasttext_file import read_model
 from longtail.settings.language import ModelSettings
 
 LONGTAIL = [sys.executable, "-m", "longtail"]

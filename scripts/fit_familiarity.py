@@ -1,4 +1,4 @@
-"""Fit the weights in longtail/filters/language/familiarity.py. Needs scikit-learn.
+"""Fit the weights in longtail/filters/language/own/familiarity.py. Needs scikit-learn.
 
     python scripts/fit_familiarity.py DATA TEXT      # TEXT is what gather_language_text.py wrote
 
@@ -20,12 +20,12 @@ from sklearn.linear_model import LogisticRegression
 
 from longtail.corpus.pages import Page
 from longtail.corpus.texts import extract_texts
-from longtail.filters.language.catalogue import read_catalogue
 from longtail.filters.language.codes import macrolanguage
-from longtail.filters.language.own import OwnModel
-from longtail.filters.language.priors import LOG_PRIORS
-from longtail.filters.language.training import train_model
-from longtail.filters.language.words import split_words
+from longtail.filters.language.own.catalogue import read_catalogue
+from longtail.filters.language.own.model import OwnModel
+from longtail.filters.language.own.priors import LOG_PRIORS
+from longtail.filters.language.own.training import train_model
+from longtail.filters.language.own.words import split_words
 from longtail.filters.lines import owners
 
 # Of the smaller languages that SIB-200 has, each is trained on one of these sources and tested on another.

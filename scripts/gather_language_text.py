@@ -2,7 +2,7 @@
 
     apt-get download mediawiki 'firefox-esr-l10n-*' 'libreoffice-l10n-*'     # in the folder DEBS
     python scripts/gather_language_text.py DATA DEBS OUT
-    longtail language train OUT/train/*.tsv --out longtail/filters/language/model
+    longtail language train OUT/train/*.tsv --out longtail/filters/language/own/shipped
 
 Half of each web set and of Tatoeba goes to OUT/held_out, as does all Lower Sorbian Wikipedia text.
 """
@@ -24,7 +24,7 @@ import pyarrow.parquet as pq
 from debian_translations import translations
 
 from longtail.filters.language.codes import NO_LANGUAGE, canonical
-from longtail.filters.language.words import script_names, split_words
+from longtail.filters.language.own.words import script_names, split_words
 
 Pairs = Iterable[tuple[str, str]]
 

@@ -1,6 +1,6 @@
 """Write the table through which the language model reads characters. Needs fonttools.
 
-    python scripts/make_alphabet.py longtail/filters/language/alphabet.npz
+    python scripts/make_alphabet.py longtail/filters/language/own/alphabet.npz
 
 The table is shipped, so that a text gets the same label whichever Unicode version Python has.
 A model must be trained again after the table changes.
@@ -13,7 +13,7 @@ import zlib
 import numpy as np
 from fontTools.unicodedata import script as script_of
 
-from longtail.filters.language.words import APOSTROPHE, BASE_BITS, CAPITAL, IGNORED, LETTER, MARK, NOISE, SEPARATOR
+from longtail.filters.language.own.words import APOSTROPHE, BASE_BITS, CAPITAL, IGNORED, LETTER, MARK, NOISE, SEPARATOR
 
 LAST = 0x20000
 SAME_SCRIPT = {"Hira": "Hani", "Kana": "Hani", "Bopo": "Hani"}

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from longtail.errors import UsageError
 from longtail.filters.language import load_identifier
-from longtail.filters.language.catalogue import CATALOGUE, SHIPPED, Column, read_catalogue
 from longtail.filters.language.codes import UNKNOWN, canonical, iso_code
 from longtail.filters.language.evaluation import Evaluation, score_predictions
 from longtail.filters.language.labelled import read_labelled
 from longtail.filters.language.labels import KnownLabel, known_labels
+from longtail.filters.language.own.catalogue import CATALOGUE, SHIPPED, Column, read_catalogue
 from longtail.jobs.identify import in_batches
 from longtail.settings.base import Location
 from longtail.settings.language import EvaluationSettings, ModelSettings
@@ -35,7 +35,7 @@ def add(label: str, seed: Location, out: Location) -> Column:
 
     The model has the shipped languages, and those added to `out` before.
     """
-    from longtail.filters.language.training import train_model
+    from longtail.filters.language.own.training import train_model
 
     folder = _model_folder(out)
     label = _checked_label(label)
@@ -46,7 +46,7 @@ def add(label: str, seed: Location, out: Location) -> Column:
 
 def train(sources: Sequence[Location] | Location, out: Location) -> list[Column]:
     """Train a whole model. Each labelled file is one source, whose favourite words are damped."""
-    from longtail.filters.language.training import train_model
+    from longtail.filters.language.own.training import train_model
 
     folder = _model_folder(out)
     texts: dict[str, list[pa.Array]] = defaultdict(list)

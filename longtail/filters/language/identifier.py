@@ -6,15 +6,15 @@ import pyarrow.compute as pc
 
 from longtail.corpus.schemas import LANGUAGE_COLUMNS
 from longtail.filters.language import sets
-from longtail.filters.language.cld2 import Cld2
 from longtail.filters.language.fusion import Model, Opinion, probability_of
 from longtail.filters.language.labels import active_models, resolve_languages
-from longtail.filters.language.own import OwnModel
+from longtail.filters.language.others.cld2 import Cld2
+from longtail.filters.language.own.model import OwnModel
+from longtail.filters.language.own.words import CYRILLIC, Words, split_words
 from longtail.filters.language.panel import Panel, Verdict
 from longtail.filters.language.parts import Groups, Parts, place_parts
 from longtail.filters.language.selection import opinions_column, select
 from longtail.filters.language.shares import language_shares
-from longtail.filters.language.words import CYRILLIC, Words, split_words
 from longtail.filters.lines import owners
 from longtail.settings.language import LanguageSettings, ModelSettings
 
@@ -30,7 +30,7 @@ class Identifier:
         catalogue, files = active_models(settings)
         others: list[Model] = [Cld2(catalogue)]
         if files:
-            from longtail.filters.language.fasttext import FastText
+            from longtail.filters.language.others.fasttext import FastText
 
             others += map(FastText, files)
         self.own = OwnModel(catalogue)

@@ -9,7 +9,6 @@ from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
 
 from longtail.errors import UsageError
-from longtail.filters.language.catalogue import Catalogue, read_catalogue, shipped_catalogue
 from longtail.filters.language.codes import (
     ALIASES,
     NO_LANGUAGE,
@@ -20,10 +19,11 @@ from longtail.filters.language.codes import (
     names_of,
     plain_name,
 )
+from longtail.filters.language.own.catalogue import Catalogue, read_catalogue, shipped_catalogue
 from longtail.settings.language import ModelSettings
 
 if TYPE_CHECKING:
-    from longtail.filters.language.fasttext_file import FastTextFile
+    from longtail.filters.language.others.fasttext_file import FastTextFile
 
 FEW_LETTERS = 20_000
 
@@ -46,7 +46,7 @@ def active_models(settings: ModelSettings | None) -> tuple[Catalogue, list["Fast
     catalogue = read_catalogue(os.path.expanduser(folders[0])) if folders else shipped_catalogue()
     if len(names) == len(folders):
         return catalogue, []
-    from longtail.filters.language.fasttext_file import find_model
+    from longtail.filters.language.others.fasttext_file import find_model
 
     return catalogue, [find_model(name) for name in names if name not in folders]
 
@@ -58,7 +58,7 @@ def version(settings: ModelSettings) -> dict[str, str]:
 
 
 def known_labels(settings: ModelSettings | None = None) -> list[KnownLabel]:
-    from longtail.filters.language.cld2 import Cld2
+    from longtail.filters.language.others.cld2 import Cld2
 
     catalogue, files = active_models(settings)
     lines = _training_lines(catalogue)

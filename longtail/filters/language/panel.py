@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from longtail.filters.language.codes import NO_LANGUAGE, UNKNOWN
 from longtail.filters.language.fusion import Model, Opinion, Voter, best_first, fuse
-from longtail.filters.language.own import OwnModel, Ranking
-from longtail.filters.language.words import HAN, NO_SCRIPT, script_names
+from longtail.filters.language.own.model import OwnModel, Ranking
+from longtail.filters.language.own.words import HAN, NO_SCRIPT, script_names
 
 OWN_STRONGEST_VOTE = 10.0
 SETTLED = 0.97  # above this, a narrow model cannot change the answer

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from longtail.filters.language.own import Ranking
+from longtail.filters.language.own.model import Ranking
 
 # Each family's leeway: by how many nats a language may trail the best and still be valid.
 CLOSE_LANGUAGES = {

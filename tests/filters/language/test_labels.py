@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from longtail.errors import UsageError
-from longtail.filters.language.catalogue import SHIPPED
 from longtail.filters.language.codes import ALIASES, canonical
 from longtail.filters.language.labels import known_labels, note_thin_training, resolve_languages, version
+from longtail.filters.language.own.catalogue import SHIPPED
 from longtail.settings.language import ModelSettings
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longtail.filters.language.weights import (
+from longtail.filters.language.own.weights import (
     CHECK_BITS,
     DENSE_BIT,
     KEY_BITS,
@@ -18,7 +18,7 @@ from longtail.filters.language.weights import (
     WEIGHT_BITS,
     Weights,
 )
-from longtail.filters.language.words import FULL_WEIGHT, LONGEST_WORD, PRIME, Words
+from longtail.filters.language.own.words import FULL_WEIGHT, LONGEST_WORD, PRIME, Words
 from longtail.kernels import kernel
 
 ORDER = 4

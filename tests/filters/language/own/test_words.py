@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longtail.filters.language.words import BASE, script_names, split_words
+from longtail.filters.language.own.words import BASE, script_names, split_words
 
 
 def spelled(line):

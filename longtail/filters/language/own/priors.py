@@ -6,7 +6,7 @@ that says little, and not so steep that one sentence in a small language cannot 
 
 import math
 
-from longtail.filters.language.catalogue import Column
+from longtail.filters.language.own.catalogue import Column
 
 _TIERS = {
     0.0: "eng_Latn",

@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pycld2
 
-from longtail.filters.language.catalogue import Catalogue, shipped_catalogue
 from longtail.filters.language.codes import UNKNOWN
+from longtail.filters.language.own.catalogue import Catalogue, shipped_catalogue
 from longtail.filters.language.sets import CLOSE_LANGUAGES
 
 _RENAMED = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "no": "nb", "bh": "bho", "sr-ME": "sr"}

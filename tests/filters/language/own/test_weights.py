@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longtail.filters.language.estimation import _spelling_model
-from longtail.filters.language.weights import DENSE_FROM, KEY_BITS, LOWEST_WEIGHT, Features, pack, unpack
+from longtail.filters.language.own.estimation import _spelling_model
+from longtail.filters.language.own.weights import DENSE_FROM, KEY_BITS, LOWEST_WEIGHT, Features, pack, unpack
 
 KEYS, WEIGHTS = st.integers(0, 2**KEY_BITS - 1), st.integers(LOWEST_WEIGHT, 92).filter(bool)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from longtail.filters.language.fasttext_file import HIERARCHICAL, SOFTMAX, FastTextFile
+from longtail.filters.language.others.fasttext_file import HIERARCHICAL, SOFTMAX, FastTextFile
 from longtail.kernels import kernel, utf8_bytes
 
 TOP = 4

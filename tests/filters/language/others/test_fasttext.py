@@ -7,9 +7,9 @@ import pytest
 
 from longtail.errors import UsageError
 from longtail.filters.language import load_identifier
-from longtail.filters.language.fasttext import FastText
-from longtail.filters.language.fasttext_file import read_model
 from longtail.filters.language.labels import resolve_languages, version
+from longtail.filters.language.others.fasttext import FastText
+from longtail.filters.language.others.fasttext_file import read_model
 from longtail.settings.language import LanguageSettings
 from tests.language_samples import GERMAN, SENTENCES, UPPER_SORBIAN, invented_lines
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from longtail.filters.language import weights
-from longtail.filters.language.catalogue import Catalogue
 from longtail.filters.language.codes import UNKNOWN
-from longtail.filters.language.familiarity import Clues
+from longtail.filters.language.own import weights
+from longtail.filters.language.own.catalogue import Catalogue
+from longtail.filters.language.own.familiarity import Clues
+from longtail.filters.language.own.priors import log_prior
+from longtail.filters.language.own.scoring import CACHED_WORDS, NAT, Scorer, rank_columns, sum_costs
+from longtail.filters.language.own.segments import segment
+from longtail.filters.language.own.words import Words, script_names
 from longtail.filters.language.parts import Groups
-from longtail.filters.language.priors import log_prior
-from longtail.filters.language.scoring import CACHED_WORDS, NAT, Scorer, rank_columns, sum_costs
-from longtail.filters.language.segments import segment
-from longtail.filters.language.words import Words, script_names
 
 BLOCK = 2048  # lines whose costs are held at once
 SHORT_WORD, HOPELESS = 5, 5 * NAT

@@ -9,7 +9,7 @@ import numpy as np
 import xxhash
 
 from longtail.errors import UsageError
-from longtail.filters.language.catalogue import CATALOGUE, FORMAT, Column
+from longtail.filters.language.own.catalogue import CATALOGUE, FORMAT, Column
 from longtail.storage import files
 
 UNITS_PER_NAT = 5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from longtail.filters.language.scoring import HIGHEST_COST, NAT
-from longtail.filters.language.words import FULL_WEIGHT
+from longtail.filters.language.own.scoring import HIGHEST_COST, NAT
+from longtail.filters.language.own.words import FULL_WEIGHT
 from longtail.kernels import kernel
 
 # A page gets a further language if its lines save this many nats, each after paying for the switch.

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from longtail.filters.language.scoring import END, ORDER, START
-from longtail.filters.language.weights import KEY_BITS, LOWEST_WEIGHT, UNITS_PER_NAT, WEIGHT_BITS, Features, join
-from longtail.filters.language.words import BASE, FULL_WEIGHT, LATIN, LONGEST_WORD, PRIME, WORD_SEED, Words
+from longtail.filters.language.own.scoring import END, ORDER, START
+from longtail.filters.language.own.weights import KEY_BITS, LOWEST_WEIGHT, UNITS_PER_NAT, WEIGHT_BITS, Features, join
+from longtail.filters.language.own.words import BASE, FULL_WEIGHT, LATIN, LONGEST_WORD, PRIME, WORD_SEED, Words
 
 DAMPING = 0.85  # a source's favourite words ("rights", "file") are less common elsewhere
 WITHOUT_MARKS = 0.1  # the share of a language's text that is typed without diacritics

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from longtail.errors import UsageError
-from longtail.filters.language import weights
-from longtail.filters.language.catalogue import Catalogue, Column
 from longtail.filters.language.codes import NO_LANGUAGE, names_of
-from longtail.filters.language.estimation import estimate
-from longtail.filters.language.priors import log_prior
-from longtail.filters.language.words import NO_SCRIPT, Words, script_names, split_words
+from longtail.filters.language.own import weights
+from longtail.filters.language.own.catalogue import Catalogue, Column
+from longtail.filters.language.own.estimation import estimate
+from longtail.filters.language.own.priors import log_prior
+from longtail.filters.language.own.words import NO_SCRIPT, Words, script_names, split_words
 
 FEWEST_LETTERS = 1500
 

@@ -9,7 +9,7 @@ from longtail.errors import UsageError
 
 FORMAT = 1
 CATALOGUE = "languages.json"
-SHIPPED = str(Path(__file__).with_name("model"))
+SHIPPED = str(Path(__file__).with_name("shipped"))
 
 
 @dataclass(frozen=True)
