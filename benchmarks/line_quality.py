@@ -5,18 +5,22 @@ python -m benchmarks.line_quality DATA --folds    five new models, each without 
 """
 
 import sys
+import textwrap
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import pyarrow as pa
 
+from benchmarks.extraction import by_longtail, f1
 from longtail.filters.quality.lines import SHIPPED_MODEL, load_network, score_lines
 from longtail.filters.quality.network import Network
 from longtail.settings.quality import CATEGORIES, LineScoreSettings
+from longtail.storage import files
 from longtail.storage.userfiles import read_lines, read_rows
 from longtail.training.lines.evaluate import measure
 from scripts.line_model.languages import FOLDS, language_fold, passage_fold, read_parallel
@@ -39,10 +43,12 @@ FOOTERS = (
 OFFENSIVE = CATEGORIES.index("offensive")
 
 
-def predict(network: Network, documents: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def predict(
+    network: Network, documents: Sequence[Sequence[str]], extracted: bool = False
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each line: its quality, whether it is tagged offensive, and whether a default build keeps it."""
     lines = pa.array([line for document in documents for line in document], pa.string())
-    quality, junk = network.predict(lines, np.cumsum([0, *map(len, documents)]))
+    quality, junk = network.predict(lines, np.cumsum([0, *map(len, documents)]), extracted)
     offensive = (quality < 0.5) & (junk == OFFENSIVE)
     return quality, offensive, (quality >= 0.5) | offensive
 
@@ -66,12 +72,24 @@ def labelled_lines(network: Network, pages: list[Page]) -> None:
     print(f"Labelled lines of {len(pages)} pages from {len({page.site for page in pages})} unseen sites")
     print("  whole pages:", measure(network, [page.labelled() for page in pages]))
     print("  those of test-only sets:", measure(network, [p.labelled() for p in pages if p.source in TEST_ONLY]))
-    print("  extracted text:", measure(network, [page.extracted(page.labelled()) for page in pages]))
+    print("  extracted text:", measure(network, [page.extracted(page.labelled()) for page in pages], extracted=True))
+
+
+def against_gold(network: Network, data: Path, pages: list[Page]) -> None:
+    """What the cut does to the extractor's F1."""
+    wanted = {page.html for page in pages}
+    for name in ("wcxb", "trafilatura", "daniel"):
+        table = files.read_table([str(data / "pages" / f"{name}.parquet")])
+        rows = [row for row in table.to_pylist() if row["html"] in wanted]
+        texts = by_longtail(rows)
+        cut = ["\n".join(compress(lines, predict(network, [lines], True)[2])) for lines in map(str.splitlines, texts)]
+        before, after = (f1(list(zip(rows, version, strict=True))) for version in (texts, cut))
+        print(f"F1 on {len(rows)} pages of {name}: {before:.3f} as extracted, {after:.3f} after the cut")
 
 
 def news(network: Network, folder: Path) -> None:
     names, random = list(read_lines(folder / "DOCUMENT_IDS.tsv")), Random(0)
-    bare, wrapped, removed = {}, {}, {}
+    bare, wrapped, removed, narrow = {}, {}, {}, defaultdict(dict)
     for path in sorted(folder.glob("newstest*")):
         articles = defaultdict(list)
         for name, line in zip(names, read_lines(path), strict=True):
@@ -83,6 +101,14 @@ def news(network: Network, folder: Path) -> None:
         language = path.suffixes[0][1:]
         bare[language] = predict(network, list(articles.values()))[2].repeat(sizes)
         wrapped[language], removed[language] = kept[own].repeat(sizes), ~kept[~own]
+        for width in (20, 30, 40, 60):
+            columns = width // 2 if language.startswith("zho") else width
+            broken = [textwrap.wrap(" ".join(lines), columns) for lines in articles.values()]
+            narrow[width][language] = predict(network, broken)[2].repeat(
+                [len(line) for text in broken for line in text]
+            )
+    for width, kept_by_language in narrow.items():
+        show(f"NTREX wrapped at {width} columns, characters kept", kept_by_language)
     show("NTREX alone, characters kept", bare)
     show("NTREX in templates, characters kept", wrapped)
     show("NTREX in templates, template lines removed", removed)
@@ -137,6 +163,7 @@ if __name__ == "__main__":
     else:
         network = load_network(SHIPPED_MODEL)
         labelled_lines(network, [page for page in parts["test"] if page.final])
+        against_gold(network, data, parts["test"])
         news(network, data / "bitext" / "ntrex")
         show_retention(
             "storybooks", {label: (network, lines) for label, lines in read_parallel(data, "storybooks").items()}

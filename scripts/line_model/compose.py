@@ -9,17 +9,28 @@ from longtail.filters.quality.network import ENDS
 from longtail.settings.quality import CATEGORIES
 from longtail.training.lines.examples import CLEAN, Example, Line
 from scripts.line_model.languages import Language, capitalised
+from scripts.line_model.passages import Writer
 
 MADE = 0.3  # the weight of a composed line
 MASKS = ["[EMAIL]", "[PHONE]"]
 DETAILS = [*MASKS * 3, "[IP]", "12.03.2021", "2024-05-17", "9:30", "v3.11.2", "$19.99", "45 €", "www.example.org"]
-FORMS = ["article"] * 9 + ["dialogue", "plain"] * 2 + ["verse", "numbered", "list", "table"]
 Lines = list[Line]
 
 
 def _favour_clean(lines: Sequence[Line], times: int) -> Lines:
-    """What an extractor kept should go only on good evidence."""
+    """Outside a whole page, a line should go only on good evidence."""
     return [replace(line, weight=times * line.weight) if line.label == CLEAN else line for line in lines]
+
+
+def _without_listings(lines: Sequence[Line]) -> Lines:
+    """A shop's or a portal's main text is much like a menu, so a weak label counts as clean only near prose."""
+    prose = [line.label == CLEAN and len(line.text) > 90 for line in lines]
+    return [
+        replace(line, weight=0)
+        if line.label == CLEAN and line.weight < 1 and not any(prose[max(0, at - 6) : at + 7])
+        else line
+        for at, line in enumerate(lines)
+    ]
 
 
 def _with_ends(lines: Sequence[Line], start: int, stop: int) -> Lines:
@@ -37,22 +48,28 @@ class Composer:
 
     def documents(self) -> Iterator[Lines]:
         for page, extracted in zip(self.pages, self.extracted, strict=True):
-            yield self.crop(page.lines, 400)
+            whole = _without_listings(page.lines)
+            yield self.crop(whole, 400)
             yield self.crop(_favour_clean(extracted.lines, 4), 300)
             yield self.crop(_favour_clean(self.main_text(page.lines), 2), 300)
             yield self.foreign(self.crop(_favour_clean(extracted.lines, 2), 20))
-            for _ in range(3):
-                yield self.foreign(self.with_headlines(self.crop(page.lines, 100)))
-            for near in self.around_labels(page.lines):
-                yield self.foreign(near) if self.chance(0.25) else near
+            yield self.foreign(self.with_headlines(self.crop(whole, 100)))
+            for _ in range(2):
+                yield self.portal(self.crop(whole, 90))
+            yield self.rewritten(page.lines)
+            for near in self.around_labels(whole):
+                yield self.foreign(near) if self.chance(0.4) else near
             if clean := [
                 line for line in extracted.lines if line.label == CLEAN and line.weight and len(line.text) > 40
             ]:
                 yield from ([line] for line in self.random.choices(clean, k=6))
         for _ in range(7000):
             yield self.templated(self.language())
-        for _ in range(6000):
-            yield self.passage(self.language())
+        for _ in range(7000):
+            language = self.random.choice(self.dense) if self.chance(0.05) else self.language()
+            yield _favour_clean(self.passage(language), 3)
+        for _ in range(600):
+            yield self.template(self.language(), 2)
         for _ in range(30000):
             yield [self.single(self.language())]
 
@@ -68,9 +85,14 @@ class Composer:
                 + 3 * bool(language.phrases)
                 + 2 * (not label.endswith("Latn"))
                 + 6 * (not language.spaced)
+                + 6 * (language.density < 1)
                 + 30 * (not language.spaced and not language.stop)
             )
         ]
+
+    @cached_property
+    def dense(self) -> list[Language]:
+        return [language for language in self.languages.values() if language.density < 1]
 
     @cached_property
     def junk(self) -> Lines:
@@ -109,6 +131,16 @@ class Composer:
         ]
         return [*lines[:at], *(Line(text, CATEGORIES.index("navigation"), 2 * MADE) for text in headlines), *lines[at:]]
 
+    def portal(self, lines: Lines) -> Lines:
+        """A page in another language, with lists of links as that language has them."""
+        language = self.random.choice(self.dense) if self.chance(0.2) else self.language()
+        lines = self.foreign(lines, language)
+        junk = [at for at, line in enumerate(lines) if line.label != CLEAN and len(line.text) < 30]
+        for at in sorted(self.random.sample(junk, min(len(junk) // 15, self.random.randint(1, 3))), reverse=True):
+            links = Writer(language, self.dialogue, self.random).links()
+            lines[at:at] = [Line(text, CATEGORIES.index("navigation"), 2 * MADE) for text in links]
+        return lines
+
     def main_text(self, lines: Sequence[Line]) -> Lines:
         """What an extractor would leave: the clean lines, and now and then a neighbour."""
         kept: Lines = []
@@ -121,9 +153,9 @@ class Composer:
                 kept.append(replace(line, text=f"- {line.text}") if listed else line)
         return kept
 
-    def foreign(self, lines: Lines) -> Lines:
+    def foreign(self, lines: Lines, language: Language | None = None) -> Lines:
         """The same layout in another language. Junk that then looks like prose doesn't count."""
-        language, result = self.language(), []
+        language, result = language or self.language(), []
         for line in lines:
             if line.label == CLEAN and len(line.text) > 90:
                 result.append(replace(line, text=language.prose(self.random, len(line.text))))
@@ -134,49 +166,28 @@ class Composer:
             result.append(Line(text, line.label, 0 if line.label != CLEAN and prose and not marked else line.weight))
         return result
 
+    def restated(self, example: Example) -> Example:
+        """A labelled page in another language, where every label still counts."""
+        pairs = zip(self.foreign(list(example.lines)), example.lines, strict=True)
+        return Example(example.site, [replace(line, text=other.text) for other, line in pairs])
+
     def passage(self, language: Language) -> Lines:
-        """Clean text: an article, or dialogue, verse, a list, a table or a transcript."""
-        random, count = self.random, self.random.randint(2, 14)
-        texts = [language.prose(random, random.choice([0, 0, 0, 300])) for _ in range(count)]
-        match random.choice(FORMS):
-            case "dialogue":
-                dash, spoken = random.choice(["", "", "- ", "— "]), random.choice(self.dialogue)
-                texts = [dash + random.choice(spoken) for _ in texts]
-            case "verse":
-                ends = ["", "", ",", ",", language.stop]
-                texts = [language.fragment(random, random.randint(22, 55)) + random.choice(ends) for _ in texts * 2]
-                texts = list(map(capitalised, texts)) if self.chance(0.6) else texts
-            case "numbered":
-                first, mark = random.randint(1, 30), random.choice([" ", " ", ". ", ") ", ""])
-                texts = [f"{number}{mark}{text}" for number, text in enumerate(texts, first)]
-            case "list":
-                mark = random.choice(["- ", "• ", "* ", ""])
-                texts[1:1] = [mark + self.title(language, 8, 45) for _ in range(random.randint(2, 7))]
-                texts[0] = texts[0].rstrip(language.stop) + random.choice([":", language.stop])
-            case "table":
-                columns = [random.choice([0, 0, 99, 2030]) for _ in range(random.randint(1, 4))]
-                cells = (
-                    [str(random.randint(0, top)) if top else self.title(language, 4, 20) for top in [0, *columns]]
-                    for _ in texts
-                )
-                texts[1:1] = map(" | ".join, cells)
-            case "plain":
-                texts = [language.fragment(random, random.randint(45, 200)).lower() for _ in texts]
-            case _:
-                for at in range(1, count):
-                    if self.chance(0.25):
-                        quotes = random.choice(["{}", "{}", "{}", '"{}"', "“{}”", "«{}»"])
-                        texts[at] = quotes.format(self.title(language, 10, 80) + language.stop)
+        """Clean text of any form, spelled in any way."""
+        random, texts = self.random, Writer(language, self.dialogue, self.random).passage()
         if self.chance(0.15):  # sentences end as the keyboard allows, or not at all
             end = random.choice(["", "", "", "::", " |", " .", "፡፡", "..", "/", "॥", "׃"])
             texts = [text.removesuffix(language.stop) + end if text.endswith(language.stop) else text for text in texts]
-        if self.chance(0.08):
+        if self.chance(0.12):
             texts = self.respelled(texts)
         lines = [Line(self.with_details(text) if self.chance(0.06) else text, CLEAN, 2 * MADE) for text in texts]
-        if self.chance(0.7):
-            lines.insert(0, Line(self.title(language, 20, 100), CLEAN, 3 * MADE))
+        if max(map(len, texts)) > 90 * language.density:  # among paragraphs, it is the short lines that are in doubt
+            lines = [replace(line, weight=3 * MADE) if len(line.text) < 20 else line for line in lines]
+            if self.chance(0.75):
+                lines.insert(0, Line(self.title(language, 20, 110), CLEAN, 5 * MADE))
+        elif self.chance(0.3):
+            lines.insert(0, Line(self.title(language, 8, 35), CLEAN, 2 * MADE))
         if self.chance(0.3):
-            lines.insert(random.randrange(len(lines) - 1), Line(self.title(language, 8, 50), CLEAN, MADE))
+            lines.insert(random.randrange(1, len(lines) + 1), Line(self.title(language, 4, 50), CLEAN, MADE))
         if self.chance(0.3) and "offensive" in language.phrases:
             lines.insert(random.randrange(len(lines)), self.offensive(language))
         if self.chance(0.2) and "clean" in language.phrases:
@@ -204,14 +215,28 @@ class Composer:
     def offensive(self, language: Language) -> Line:
         words = self.random.choice([language.prose(self.random, 0), self.title(language, 15, 60)]).split(" ")
         words.insert(self.random.randint(0, len(words)), self.random.choice(language.phrases["offensive"]))
-        return Line(" ".join(words), CATEGORIES.index("offensive"), 1)
+        return Line(" ".join(words), CATEGORIES.index("offensive"), 3)
 
     def templated(self, language: Language) -> Lines:
         """A passage inside a template, which is often in English or another big language."""
         site = language if self.chance(0.6) else self.language()
+        return self.template(site, 0) + _favour_clean(self.passage(language), 2) + self.template(site, 1)
+
+    def template(self, language: Language, fewest: int) -> Lines:
+        return [line for _ in range(self.random.randint(fewest, 4)) for line in self.block(language)]
+
+    def rewritten(self, lines: Sequence[Line]) -> Lines:
+        """A real page's template around a passage."""
+        clean = [at for at, line in enumerate(lines) if line.label == CLEAN and line.weight]
+        if not clean:
+            return []
+        language, size = self.language(), self.random.randint(10, 40)
         top, bottom = (
-            [line for _ in range(self.random.randint(least, 4)) for line in self.block(site)] for least in (0, 1)
+            _with_ends(lines[: clean[0]], clean[0] - size, clean[0]),
+            _with_ends(lines[clean[-1] + 1 :], 0, size),
         )
+        if self.chance(0.6):
+            top, bottom = self.foreign(top, language), self.foreign(bottom, language)
         return top + self.passage(language) + bottom
 
     def block(self, language: Language) -> Lines:
@@ -252,14 +277,15 @@ class Composer:
 
     def single(self, language: Language) -> Line:
         """A few words alone may be anything, so a menu counts only where it is one line."""
-        if self.chance(0.12) and len(block := self.block(language)) == 1:
+        if self.chance(0.12) and len(block := self.block(language)) == 1 and len(block[0].text) > 15:
             return block[0]
         if self.chance(0.1):
             return Line(self.random.choice(self.random.choice(self.dialogue)), CLEAN, MADE)
         if self.chance(0.15):
-            return Line(language.fragment(self.random, self.random.randint(8, 80)), CLEAN, MADE)
+            words = language.fragment(self.random, self.random.randint(4, self.random.choice([25, 80])))
+            return Line(self.random.choice([str, capitalised, str.title])(words), CLEAN, 2 * MADE)
         if "offensive" in language.phrases and self.chance(0.12):
             return self.offensive(language)
         text = self.random.choice(language.sentences)
         text = self.respelled([text])[0] if self.chance(0.05) else text
-        return Line(self.with_details(text) if self.chance(0.05) else text, CLEAN, 2 * MADE)
+        return Line(self.with_details(text) if self.chance(0.05) else text, CLEAN, 3 * MADE)

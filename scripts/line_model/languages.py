@@ -41,6 +41,10 @@ class Language:
         commonest = max(sorted(set(ends)), key=ends.count)
         return commonest if commonest in _STOPS else ""
 
+    @cached_property
+    def comma(self) -> str:
+        return max(",，、،፣", key="".join(self.sentences[:50]).count)
+
     def fragment(self, random: Random, letters: int) -> str:
         """A run of words about as long as so many Latin letters, with no sentence end."""
         size = max(2, round(letters * self.density))

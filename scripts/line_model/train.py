@@ -6,7 +6,7 @@ python -m scripts.line_model.train DATA longtail/filters/quality/line_model.npz
 import logging
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Self
@@ -22,6 +22,10 @@ from longtail.training.lines.fit import common_cues, fit, untrained
 from scripts.line_model.compose import MADE, Composer
 from scripts.line_model.languages import Language, language_fold, read_dialogue, read_languages
 from scripts.line_model.pages import SHIPPABLE, Page, read_pages
+
+MORE_JUNK = 1.3  # in odds: crawled pages have more than the pages that were picked for extraction benchmarks
+# An extractor has seen a line's markup, but not read its words. These keep the cut from lowering its F1.
+HEAD_START = {"formatting": 6, "citation": 6, "navigation": 6, "metadata": 6, "spam": 2, "contact": 2, "legal": 2}
 
 
 def read_inspection(data: Path, held_out: bool) -> list[dict]:
@@ -62,6 +66,11 @@ def phrase_cues(languages: Iterable[Language]) -> np.ndarray:
     return np.setdiff1d(common_cues([Example("", phrases)], min_sites=1), common_cues(prose, min_sites=2))
 
 
+def as_in_a_crawl(example: Example) -> Example:
+    lines = [line if line.label == CLEAN else replace(line, weight=MORE_JUNK * line.weight) for line in example.lines]
+    return Example(example.site, lines)
+
+
 def train(data: Path, web: WebText, fold: int | None = None) -> Network:
     """With a `fold`, its languages and passages are left out."""
     languages = read_languages(data, fold)
@@ -69,7 +78,10 @@ def train(data: Path, web: WebText, fold: int | None = None) -> Network:
     examples = [Example("", lines) for _ in range(2) for lines in composer.documents() if lines]
     examples += inspected(data, fold)
     cues = np.union1d(common_cues(web.pages, min_sites=12), phrase_cues(languages.values()))
-    return calibrate(fit(untrained(), examples, cues, steps=7000, rate=0.006), web.tuning)
+    network = fit(untrained(), examples, cues, steps=7000, rate=0.006)
+    tuning = [*map(as_in_a_crawl, [*web.tuning, *map(composer.restated, web.tuning * 2)])]
+    head_start = np.array([HEAD_START.get(category, 0) for category in CATEGORIES], np.float32)
+    return replace(calibrate(network, tuning), head_start=head_start)
 
 
 if __name__ == "__main__":

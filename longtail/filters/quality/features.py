@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from longtail.filters.quality.characters import (
     BRACKET,
+    COMMA,
     DIGIT,
     INVISIBLE,
     LOWER,
@@ -21,9 +22,11 @@ from longtail.filters.quality.characters import (
 from longtail.kernels import code_points, kernel
 
 _FIRST, _LAST, _MEASURES = ROLES, 2 * ROLES, 3 * ROLES
-SHAPE_SIZE = _MEASURES + 14
+_FLOW = _MEASURES + 13
+SHAPE_SIZE = _FLOW + 9
 _STEM = 5  # letters of a word that stand for all its inflections
 _SENTENCE = 30  # letters
+_NEAR = 4  # lines on each side whose punctuation says that sentences run through them
 _SHORT = 40  # characters up to which a whole line is a cue
 _SEED, _PRIME, _MASK = 0x811C9DC5, 0x01000193, 0xFFFFFFFF  # FNV-1a
 
@@ -41,6 +44,7 @@ def describe(lines: pa.Array, documents: np.ndarray) -> Features:
     shapes, hashes = _shapes(points, bounds, roles, widths)
     document = np.repeat(np.arange(len(documents) - 1), np.diff(documents))
     _, same, copies = np.unique(document << 32 | hashes, return_inverse=True, return_counts=True)
+    _flow(shapes, documents.astype(np.int64))
     shapes[:, -1] = 1 - 1 / copies[same]
     return Features(shapes, *_cues(points, bounds, roles, folded, widths))
 
@@ -100,6 +104,26 @@ def _shapes(
         shape[_MEASURES + 11] = closing == STOP
         shape[_MEASURES + 12] = dots > 1
     return shapes, hashes
+
+
+@kernel
+def _flow(shapes: np.ndarray, documents: np.ndarray) -> None:
+    """How each line runs on from the last and into the next, which tells verse and wrapped prose from a menu."""
+    for document in range(len(documents) - 1):
+        start, stop = documents[document], documents[document + 1]
+        for line in range(start, stop):
+            for near in range(max(line - _NEAR, start), min(line + _NEAR + 1, stop)):
+                shapes[line, _FLOW + 6] += (shapes[near, _MEASURES + 10] > 0) / _NEAR / 2  # a sentence ends inside it
+                shapes[line, _FLOW + 7] += (shapes[near, COMMA] > 0) / _NEAR / 2
+        for line in range(start + 1, stop):
+            above, below = shapes[line - 1], shapes[line]
+            change = abs(above[_MEASURES] - below[_MEASURES])
+            above[_FLOW] = below[_FLOW + 1] = max(1 - 4 * change, 0)
+            above[_FLOW + 2] = below[_FIRST + LOWER]
+            below[_FLOW + 3] = above[_LAST + COMMA]
+            below[_FLOW + 4] = change == 0
+            if line - 2 >= start:
+                below[_FLOW + 5] = max(1 - 4 * abs(shapes[line - 2, _MEASURES] - below[_MEASURES]), 0)
 
 
 @kernel

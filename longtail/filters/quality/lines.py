@@ -18,14 +18,17 @@ from longtail.storage import files
 SHIPPED_MODEL = str(Path(__file__).with_name("line_model.npz"))
 
 
-def score_lines(lines: pa.ListArray, settings: LineScoreSettings) -> pa.Table:
-    """Each line's probability of being clean, and its category: `clean` from 0.5 up. A row for each document."""
+def score_lines(lines: pa.ListArray, settings: LineScoreSettings, extracted: np.ndarray | bool = False) -> pa.Table:
+    """Each line's probability of being clean, and its category: `clean` from 0.5 up. A row for each document.
+
+    `extracted` says which documents are the main text of an HTML page, where junk is rarer than in other text.
+    """
     model = settings.line_model or SHIPPED_MODEL
     documents = np.concatenate([[0], lines.value_lengths().to_numpy().cumsum()]).astype(np.int32)
     if wants_gpu(settings):
         quality, junk = transformer.predict(model, lines.flatten(), documents)
     else:
-        quality, junk = load_network(model).predict(lines.flatten(), documents)
+        quality, junk = load_network(model).predict(lines.flatten(), documents, extracted)
     categories = pa.array(CATEGORIES).take(np.where(quality < 0.5, junk, 0))
     columns = [pa.ListArray.from_arrays(documents, values) for values in (pa.array(quality), categories)]
     return pa.table(columns, schema=QUALITY_COLUMNS)

@@ -18,7 +18,7 @@ from longtail.filters.quality.features import SHAPE_SIZE, describe
 from longtail.kernels import kernel
 from longtail.settings.quality import CATEGORIES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # The neighbours that are averaged, as [start, stop) from the line itself.
 _NEIGHBOURS = np.array([(-40, -9), (-9, -3), (-3, -1), (-1, 0), (1, 2), (2, 4), (4, 10), (10, 41)])
 ENDS = 10  # so are this many lines at each end of the document, which tell a whole page from extracted text
@@ -37,6 +37,7 @@ class Network:
     mixers: np.ndarray
     last: np.ndarray
     calibration: np.ndarray  # Platt's slope and intercept, on the log-odds of clean
+    head_start: np.ndarray  # how much rarer each category is, as a logit, among the lines that an extractor kept
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
@@ -62,6 +63,7 @@ class Network:
             and len(self.first) == SHAPE_SIZE + 2 * size + 1
             and self.mixers.shape[1:] == (hidden + WINDOWS * SHARED + 1, hidden)
             and self.last.shape == (hidden + 1, len(CATEGORIES))
+            and (self.calibration.shape, self.head_start.shape) == ((2,), (len(CATEGORIES),))
         )
 
     def to_bytes(self) -> bytes:
@@ -70,9 +72,16 @@ class Network:
         np.savez(file, format_version=FORMAT_VERSION, **arrays)
         return file.getvalue()
 
-    def predict(self, lines: pa.Array, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each line's calibrated probability of being clean, and the index of its likeliest junk category."""
+    def predict(
+        self, lines: pa.Array, documents: np.ndarray, extracted: np.ndarray | bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each line's calibrated probability of being clean, and the index of its likeliest junk category.
+
+        `extracted` says which documents are the main text of an HTML page.
+        """
+        in_main_text = np.broadcast_to(extracted, len(documents) - 1).repeat(np.diff(documents))
         logits = self.logits(lines, documents)
+        logits[in_main_text] -= self.head_start
         slope, intercept = self.calibration
         quality = 1 / (1 + np.exp(-(slope * clean_odds(logits) + intercept).clip(-30, 30)))
         return quality.astype(np.float32), logits[:, 1:].argmax(axis=1) + 1
@@ -153,11 +162,16 @@ def _pool(rows: np.ndarray, bounds: np.ndarray, embeddings: np.ndarray) -> np.nd
 def _dense(inputs: np.ndarray, weights: np.ndarray, floor: float) -> np.ndarray:
     """A layer, row by row: BLAS would round a row differently in batches of different sizes."""
     outputs = np.zeros((len(inputs), weights.shape[1]), np.float32)
+    fours = inputs.shape[1] // 4 * 4
     for line in range(len(inputs)):
-        for source in range(inputs.shape[1]):
-            value = inputs[line, source]
+        for at in range(0, fours, 4):  # four inputs at a time spare most loads and stores of the sums
+            a, b, c, d = inputs[line, at], inputs[line, at + 1], inputs[line, at + 2], inputs[line, at + 3]
             for unit in range(weights.shape[1]):
-                outputs[line, unit] += value * weights[source, unit]
+                pair = a * weights[at, unit] + b * weights[at + 1, unit]
+                outputs[line, unit] += pair + (c * weights[at + 2, unit] + d * weights[at + 3, unit])
+        for at in range(fours, inputs.shape[1]):
+            for unit in range(weights.shape[1]):
+                outputs[line, unit] += inputs[line, at] * weights[at, unit]
         for unit in range(weights.shape[1]):
             outputs[line, unit] = max(outputs[line, unit] + weights[-1, unit], floor)
     return outputs

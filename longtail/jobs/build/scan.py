@@ -48,7 +48,8 @@ def scan(
             has_text = texts["reason"].is_null().to_numpy()
             rows = [conform(texts.filter(~has_text), SCANNED)]
             if has_text.any():
-                rows.append(_tag(texts.filter(has_text), settings))
+                is_html = np.array([page.is_html for page in likely])
+                rows.append(_tag(texts.filter(has_text), is_html[has_text], settings))
             table = pa.concat_tables(rows).sort_by("offset")
             writer.write_table(table)
             output.rows += len(table)
@@ -58,13 +59,13 @@ def scan(
     return output
 
 
-def _tag(texts: pa.Table, settings: ScanSettings) -> pa.Table:
+def _tag(texts: pa.Table, is_html: np.ndarray, settings: ScanSettings) -> pa.Table:
     """A row for each page in a wanted language, and for each long passage in one."""
     tags = load_identifier(settings.only(LanguageSettings)).tag_documents(texts["lines"].combine_chunks())
     if not len(tags):
         return SCANNED.empty_table()
     pages, lines = texts.take(tags["page"]), tags["lines"].combine_chunks()
-    scores = line_quality.score_lines(lines, settings.only(LineScoreSettings))
+    scores = line_quality.score_lines(lines, settings.only(LineScoreSettings), is_html[tags["page"].to_numpy()])
     passages, page_ids = tags["passage"].to_numpy(), pages["id"].to_pylist()
     ids = [
         xxhash.xxh3_128_hexdigest(f"{id} {n}".encode()) if n else id for id, n in zip(page_ids, passages, strict=True)

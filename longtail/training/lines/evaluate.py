@@ -38,10 +38,11 @@ def calibrate(network: Network, examples: Sequence[Example]) -> Network:
     return replace(network, calibration=scaling.astype(np.float32))
 
 
-def measure(network: Network, examples: Sequence[Example]) -> Figures:
+def measure(network: Network, examples: Sequence[Example], extracted: bool = False) -> Figures:
     columns = to_columns(examples)
     labelled = columns.weights > 0
-    quality, categories = (column[labelled] for column in network.predict(columns.texts, columns.documents))
+    predicted = network.predict(columns.texts, columns.documents, extracted)
+    quality, categories = (column[labelled] for column in predicted)
     labels = columns.labels[labelled]
     sizes = np.array([len(text) for text in columns.texts.filter(labelled).to_pylist()])
     junk, cut = labels != CLEAN, quality < 0.5

@@ -21,6 +21,7 @@ MIN_SITES = 4  # a cue from fewer sites would teach the site, not the category
 BATCH_LINES = 1024
 DROPOUT = 0.15  # of cues, and of hidden units
 BLIND = 0.25  # share of documents shown with no cues at all, as those in an unknown language are
+_UNCALIBRATED = {"calibration": np.array([1, 0], np.float32), "head_start": np.zeros(len(CATEGORIES), np.float32)}
 _TOLD_BY_WORDS = np.isin([*CATEGORIES, "junk"], ["spam", "legal", "offensive"])
 
 
@@ -57,7 +58,7 @@ def untrained() -> Network:
         first=layer(SHAPE_SIZE + 2 * EMBEDDING, HIDDEN),
         mixers=np.stack([layer(HIDDEN + WINDOWS * SHARED, HIDDEN) / 2 for _ in range(MIXERS)]),
         last=layer(HIDDEN, len(CATEGORIES)),
-        calibration=np.array([1, 0], np.float32),
+        **_UNCALIBRATED,
     )
 
 
@@ -108,7 +109,7 @@ class Learner(torch.nn.Module):
 
     def network(self) -> Network:
         weights = {name: value.detach().numpy() for name, value in self.named_parameters()}
-        return Network(self.vocabulary, **weights, calibration=np.array([1, 0], np.float32))
+        return Network(self.vocabulary, **weights, **_UNCALIBRATED)
 
     def forward(self, batch: Encoded, documents: np.ndarray) -> torch.Tensor:
         rows, offsets = torch.from_numpy(batch.rows).long(), torch.from_numpy(batch.known.cumsum() - batch.known)

@@ -2,14 +2,18 @@
 
 # ruff: noqa: E501
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from html import escape
 
 import pytest
 
+import longtail
 from longtail.corpus.extraction import extract_pages
 from longtail.corpus.extraction.lines import clean_lines
 from longtail.corpus.pages import Page
+from longtail.corpus.sample import response_record
+from longtail.filters.privacy import mask_text
+from tests.crawls import rows_of, write_warc
 
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("Home", "World", "Sport", "Culture", "Contact us"))
 STORIES = '<a href="/1">Ten things you missed this week</a><br><a href="/2">Why the harvest came early this year</a>'
@@ -144,3 +148,24 @@ def test_every_language_keeps_its_text_and_loses_the_template(documents, templat
         strays += [line for line in found if line not in wanted]
         assert sum(map(len, wanted.intersection(found))) >= 0.99 * sum(map(len, wanted)), language
     assert len(strays) <= 1  # in 1,722 pages
+
+
+def test_a_default_build_keeps_the_text_and_none_of_the_template(documents, tmp_path, in_process):
+    originals = {
+        f"https://{number}-{place}.example/": (language, lines, list(TEMPLATES)[(number + place) % len(TEMPLATES)])
+        for place, (language, texts) in enumerate(documents.items())
+        for number, lines in enumerate(texts)
+    }
+    records = [response_record(url, wrap(lines, template).payload) for url, (_, lines, template) in originals.items()]
+    longtail.build(write_warc(tmp_path / "news.warc.gz", records), tmp_path / "out")
+    published = defaultdict(set)
+    for row in rows_of(tmp_path / "out"):
+        published[row["url"]].update(row["text"].split("\n"))
+    kept, whole = Counter(), Counter()
+    for url, (language, lines, _) in originals.items():
+        masked = set(map(mask_text, lines))
+        assert published[url] <= masked
+        kept[language] += sum(map(len, published[url]))
+        whole[language] += sum(map(len, masked))
+    shares = {language: kept[language] / whole[language] for language in whole}
+    assert min(shares.values()) >= 0.95

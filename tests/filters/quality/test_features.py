@@ -12,7 +12,9 @@ def features(*lines):
 
 
 def test_shape_is_the_same_across_scripts():
-    shapes = features("Dom stoit tam.", "Дом стоит там.", "ტყე დიდია ძან.", "בית גדולה כאן।").shapes
+    shapes = [
+        features(line).shapes for line in ("Dom stoit tam.", "Дом стоит там.", "ტყე დიდია ძან.", "בית גדולה כאן।")
+    ]
     assert np.array_equal(shapes[0], shapes[1])
     assert np.array_equal(shapes[2], shapes[3])
 

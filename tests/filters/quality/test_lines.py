@@ -137,5 +137,5 @@ def test_a_missing_or_foreign_model_is_named(tmp_path):
         version(LineScoreSettings(line_model=path))
     for write in (lambda: path.write_text("text"), lambda: np.savez(path, format_version=99)):
         write()
-        with pytest.raises(UsageError, match="not a line model of format 1"):
+        with pytest.raises(UsageError, match="not a line model of format 2"):
             version(LineScoreSettings(line_model=path))
