@@ -27,7 +27,8 @@ def product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
 class Int8Linear:
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor, gelu: bool = False) -> None:
         codes, self._scales = quantize(weight.float().numpy())
-        self._codes, self._bias, self._gelu = torch.from_numpy(codes), np.array(bias.float().numpy()), gelu
+        self._codes = torch.from_numpy(codes).T.contiguous().T  # stored as the product reads them
+        self._bias, self._gelu = np.array(bias.float().numpy()), gelu
 
     def __call__(self, rows: torch.Tensor) -> torch.Tensor:
         codes, scales = quantize(rows.contiguous().numpy())
