@@ -2,7 +2,7 @@
 
 from longtail.errors import require_extra
 
-require_extra("train", "sklearn")
+require_extra("train", "sklearn", "regex")  # before the imports that need it
 
 from longtail.jobs.classifier.comparison import transfer  # noqa: E402
 from longtail.jobs.classifier.tables import evaluate, predict, train  # noqa: E402

@@ -1,0 +1,78 @@
+"""Training data from lists of words, or written by an LLM."""
+
+from collections import Counter
+from typing import Any
+
+from longtail.annotation.sheets import write_sheet
+from longtail.errors import UsageError
+from longtail.jobs.augment.translated import SPANS
+from longtail.llm import Llm
+from longtail.mining.inputs import read_two_columns
+from longtail.settings.base import Location
+from longtail.settings.translation import (
+    KeywordSettings,
+    SubstituteSettings,
+    WriteSettings,
+)
+from longtail.training.corpora import corpus_sentences
+from longtail.training.tables import ORIGIN, output_table, read_table, tidy
+from longtail.training.transfer import prompts
+from longtail.training.transfer.keywords import preselect
+from longtail.training.translation.languages import language
+from longtail.training.translation.substitution import Lexicon
+
+
+def substitute(table: Location, lexicon: Location, out: Location, **settings: Any) -> int:
+    """Write the rows with words replaced from lines of `word<TAB>replacement`, and return how many changed."""
+    chosen, out, source = SubstituteSettings.load(**settings), output_table(out, table, lexicon), read_table(table)
+    if source.column(SPANS):
+        raise UsageError(f"Substitution would shift the {SPANS} of {table}: remove that column.")
+    words, changes = Lexicon(_word_pairs(lexicon, "word<TAB>replacement")), []
+    inputs = source.inputs[:1] if source.inputs == ("source", "target") else source.inputs
+    for texts, origin in zip(zip(*map(source.cells, inputs), strict=True), source.origins, strict=True):
+        new = tuple(words.substitute(text, chosen.share, chosen.seed) for text in texts)
+        changes.append(
+            dict(zip(inputs, new, strict=True)) | {ORIGIN: f"{origin}; words substituted"}
+            if new != texts
+            else {ORIGIN: origin}
+        )
+    write_sheet(out, source.changed(changes))
+    return sum(len(change) > 1 for change in changes)
+
+
+def keywords(corpus: Location, keywords: Location, out: Location, **settings: Any) -> Counter[str]:
+    """Write sentences with weak labels, from lines of `keyword<TAB>label`, and return how many each label has."""
+    chosen, out = KeywordSettings.load(**settings), output_table(out, corpus, keywords)
+    listed, sentences = _word_pairs(keywords, "keyword<TAB>label"), corpus_sentences(corpus, chosen.language)
+    found = preselect(sentences, listed, chosen.other_label, chosen.size, chosen.seed)
+    if not any(found.values()):
+        raise UsageError(f"No sentence of {corpus} holds a keyword: list more words, in each of their forms.")
+    return _write_labelled(out, found, "keywords")
+
+
+def write(out: Location, **settings: Any) -> Counter[str]:
+    """Have an LLM write examples of each class, and return how many each has. Its answers stay in `<out>.work`."""
+    chosen, out = WriteSettings.load(**settings), output_table(out)
+    llm, name = Llm(chosen, f"{out}.work/llm"), language(chosen.target_language).name
+    if not chosen.classes:
+        raise UsageError("The LLM needs to know what to write: give --classes.")
+    found = {label: prompts.write(label, chosen.size, name, chosen.about, llm) for label in chosen.classes}
+    labels = Counter(text for texts in found.values() for text in texts)
+    found = {label: [text for text in texts if labels[text] == 1] for label, texts in found.items()}
+    if not any(found.values()):
+        raise UsageError(f"The LLM wrote nothing of use (its answers are in {out}.work): use a stronger model.")
+    return _write_labelled(out, found, f"written by LLM {chosen.llm_model}")
+
+
+def _word_pairs(path: Location, layout: str) -> list[tuple[str, str]]:
+    sides = ((left, right.partition("\t")[0]) for left, right in read_two_columns(path, layout))
+    pairs = [(tidy(left.strip('"')), tidy(right.strip('"'))) for left, right in sides]
+    pairs = [pair for pair in pairs if "<tab>".join(pair).lower() != layout.lower()]
+    if not pairs or not all(map(all, pairs)):
+        raise UsageError(f"{path} is empty, or has a line with an empty side: write each line as {layout}.")
+    return pairs
+
+
+def _write_labelled(out: str, found: dict[str, list[str]], origin: str) -> Counter[str]:
+    write_sheet(out, [{"text": text, "label": label, ORIGIN: origin} for label in found for text in found[label]])
+    return Counter({label: len(texts) for label, texts in found.items()})
