@@ -1,6 +1,6 @@
 """Language identification: accuracy, speed and memory beside the peers.
 
-    python benchmarks/language.py DATA [lines] [pages] [speed] [fasttext]
+    python benchmarks/language.py DATA [lines] [pages] [paragraphs] [speed] [fasttext]
 
 DATA is the folder of public data sets. The peers are py3langid, heliport and fasttext-numpy2.
 Speeds are in CPU time, children included.
@@ -109,12 +109,19 @@ def planted_pages(data: Path) -> Iterator[tuple[str, list[str]]]:
                 yield f"{code}.deu", [*host[:3], *sentences[start : start + rng.randint(4, 8)], *host[3:]]
 
 
+def article(texts: list[str]) -> bytes:
+    return f"<body><article>{''.join(f'<p>{html.escape(text)}</p>' for text in texts)}</article></body>".encode()
+
+
 def write_mix(data: Path, folder: Path) -> None:
     paths = [*sorted(data.glob("pages/*.parquet")), data / "commoncrawl/pages.parquet"]
     found = [(row["url"], row["html"]) for path in paths for row in pq.read_table(path).to_pylist()]
     for number, (name, sentences) in enumerate(planted_pages(data)):
-        body = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in sentences)
-        found.append((f"https://{name}.{number}.planted/", f"<body><article>{body}</article></body>".encode()))
+        found.append((f"https://{name}.{number}.planted/", article(sentences)))
+    write_crawl(found, folder)
+
+
+def write_crawl(found: list[tuple[str, bytes]], folder: Path) -> None:
     random.Random(0).shuffle(found)
     folder.mkdir()
     for number in range(8):
@@ -142,6 +149,24 @@ def pages(data: Path, scratch: Path) -> None:
     wanted = {row["id"] for row in found["full"] if row["language"] == "hsb_Latn"}
     print(f"--languages hsb finds {len(wanted & {row['id'] for row in found['hsb']})} of {len(wanted)} documents,")
     print(f"in {seconds['hsb']:.1f} s against {seconds['full']:.1f} s: {seconds['full'] / seconds['hsb']:.2f}x")
+
+
+def paragraphs(data: Path, scratch: Path) -> None:
+    """The hardest case for `--languages`: one paragraph, alone or in a German page."""
+    german = (data / "bitext/ntrex/newstest2019-ref.deu.txt").read_text("utf-8").splitlines()
+    for code, pair in {"hsb": "hsb-de", "oci": "oci-es"}.items():
+        rows = (data / f"bitext/{pair}/source.tsv").read_text("utf-8").splitlines()
+        sentences = [row.partition("\t")[2] for row in random.Random(2).sample(rows, 2000)]
+        found = []
+        for n in range(500):
+            host = german[3 * n : 3 * n + 6] if n % 2 else []
+            found.append((f"https://{n}.planted/", article([*host, " ".join(sentences[4 * n :][: 2 + n % 3])])))
+        write_crawl(found, scratch / code)
+        ids = []
+        for flags in ([], ["--languages", code]):
+            cpu_seconds([*LONGTAIL, "build", scratch / code, "--out", out := scratch / f"{code}{len(ids)}", *flags])
+            ids.append(set(pq.read_table(out / f"documents/{code}_Latn", columns=["id"])["id"].to_pylist()))
+        print(f"--languages {code} finds {len(ids[0] & ids[1])} of {len(ids[0])} single paragraphs")
 
 
 def speed(data: Path, scratch: Path) -> None:
@@ -204,7 +229,7 @@ def shared_megabytes(model: str, texts: list[str], count: int) -> float:
 
 
 if __name__ == "__main__":
-    for step in (lines, pages, speed, fasttext):
+    for step in (lines, pages, paragraphs, speed, fasttext):
         if step.__name__ in sys.argv[2:] or not sys.argv[2:]:
             with tempfile.TemporaryDirectory() as folder:
                 step(Path(sys.argv[1]), Path(folder))
