@@ -11,15 +11,16 @@ compared with each engine's own, and with Ray Data's, which needs `pip install "
 import argparse
 import gzip
 import resource
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pyarrow as pa
 
 from longtail.corpus.dataset import unread
@@ -36,15 +37,23 @@ from longtail.storage import files
 FILE_MEGABYTES, ROW_BYTES = 16, 256
 
 
-def timed(work: Work, job: Callable[[Work], int], runs: int) -> tuple[float, int]:
-    """The median seconds after one untimed run, and the job's result."""
+def timed(work: Work, job: Callable[[Work], int], runs: int) -> tuple[float, float, int]:
+    """The median seconds of wall time and of CPU time after one untimed run, and the job's result."""
     seconds = []
     for _ in range(runs + 1):
         with tempfile.TemporaryDirectory() as folder:
-            start = time.perf_counter()
+            start = clocks()
             result = job(replace(work, folder=folder))
-            seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds[1:]), result
+            seconds.append(clocks() - start)
+    return *np.median(seconds[1:], axis=0), result
+
+
+def clocks() -> np.ndarray:
+    cpu = 0.0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            cpu += sum(process.cpu_times()[:4])
+    return np.array([time.perf_counter(), cpu])
 
 
 def build(crawl: str, work: Work) -> int:
@@ -121,12 +130,13 @@ def main() -> None:
                 continue
             with open_work(EngineSettings(engine=engine, workers=options.workers), folder) as work:
                 if options.crawl:
-                    seconds, pages = timed(work, partial(build, options.crawl), options.runs)
-                    first = first or seconds
-                    print(f"{engine:6}{pages / seconds:7.0f} pages/s{first / seconds:6.0%}", flush=True)
+                    wall, cpu, pages = timed(work, partial(build, options.crawl), options.runs)
+                    first = first or (wall, cpu)
+                    by_wall = f"{pages / wall:5.0f} pages/s ({first[0] / wall:4.0%})"
+                    print(f"{engine:6}{by_wall}, {pages / cpu:5.0f} a CPU second ({first[1] / cpu:4.0%})", flush=True)
                     continue
                 for way in [through_storage, *{"ray": [by_engine, by_ray_data], "spark": [by_engine]}.get(engine, [])]:
-                    seconds, count = timed(work, partial(way, paths, options.partitions), options.runs)
+                    seconds, _, count = timed(work, partial(way, paths, options.partitions), options.runs)
                     print(f"{engine:6}{way.__name__:16}{seconds:7.2f} s{count:6} files", flush=True)
 
 
