@@ -97,13 +97,9 @@ class Writer:
         while text:
             size, name = self.random.randint(2, longest), self.random.choice(self.random.choice(self.dialogue)).title()
             words = re.findall("[A-Z][a-z]{2,}", name)[: self.random.randint(1, 2)]
-            parts.append(
-                text[:size]
-                + self.random.choice([" {} ", " {} ", "{}", "({}) ", "“{}” "]).format(
-                    self.random.choice([" ".join(words), " ".join(words), name[:3].upper(), ""])
-                    or self.random.choice([size, ""])
-                )
-            )
+            frame = self.random.choice([" {} ", " {} ", "{}", "({}) ", "“{}” "])
+            name = self.random.choice([" ".join(words), " ".join(words), name[:3].upper(), ""])
+            parts.append(text[:size] + frame.format(name or self.random.choice([size, ""])))
             text = text[size:]
         return "".join(parts).replace("。", "。 ")
 
@@ -127,14 +123,12 @@ class Writer:
         ends = [language.comma, language.comma, language.stop, ";", "!", "?", ""] if self.chance(0.2) else ends
         lines = []
         for at in self.some(max(3, most // 2), most):
-            words = (
-                self.words(metres[at % 2] - slack, metres[at % 2] + slack) if self.chance(0.95) else self.words(6, 14)
-            )
+            size = metres[at % 2]
+            words = self.words(size - slack, size + slack) if self.chance(0.95) else self.words(6, 14)
             words = words if self.chance(0.15) else re.sub(r"\d+ ?", "", words.lower()).strip() or words
-            lines.append(
-                (words.replace(" ", language.comma + " ", 1) if len(ends) > 1 and self.chance(0.15) else words)
-                + random.choice(ends)
-            )
+            if len(ends) > 1 and self.chance(0.15):
+                words = words.replace(" ", language.comma + " ", 1)
+            lines.append(words + random.choice(ends))
         return [*map(capitalised, lines)] if self.chance(0.75) else lines
 
     def story(self) -> list[str]:
@@ -149,11 +143,10 @@ class Writer:
         lines = self.random.choices(said, k=self.random.randint(2, 14)) if self.chance(0.6) else self.story()
         if self.chance(0.2):  # as in a song or in subtitles
             return [line.rstrip(".!?。") for line in lines]
-        turns = (
-            [self.title(3, 8) + ": " for _ in "ab"]
-            if self.chance(0.25)
-            else [self.random.choice(["", "", "- ", "— "])] * 2
-        )
+        if self.chance(0.25):
+            turns = [self.title(3, 8) + ": " for _ in range(2)]
+        else:
+            turns = [self.random.choice(["", "", "- ", "— "])] * 2
         return [turns[at % 2] + line for at, line in enumerate(lines)]
 
     def plain(self) -> list[str]:
@@ -175,10 +168,8 @@ class Writer:
         """Not clean: a portal's menu or its list of other articles. Their lines are as even as those of verse."""
         random, language = self.random, self.language
         if self.chance(0.4):
-            size, slack = (
-                random.choice([5, 5, 6, 11, 12]),
-                random.choice([0, 0, 3, 6] if language.density < 1 else [4, 8]),
-            )
+            size = random.choice([5, 5, 6, 11, 12])
+            slack = random.choice([0, 0, 3, 6] if language.density < 1 else [4, 8])
             joint, parts = random.choice(["/", "・", " | ", "|", " / "]), random.choice([1, 1, 1, 1, 2, 4])
             return [joint.join(self.title(size, size + slack) for _ in range(parts)) for _ in self.some(5, 20)]
         size, slack = random.randint(35, 75), random.choice([3, 10, 25])
@@ -187,12 +178,9 @@ class Writer:
         lines = []
         for at in self.some(5, 20):
             first, length = random.randint(8, size - 20), size + random.randint(-slack, slack)
-            joint = random.choice(
-                [" ", " ", " ", ": ", " - ", f" {at + 2} "] if language.spaced else ["", " ", " ", "：", f"{at}"]
-            )
-            rest = random.choice(["{}"] * 6 + ["“{}”"]).format(
-                self.words(max(6, length - first), max(6, length - first))
-            )
+            joints = [" ", " ", " ", ": ", " - ", f" {at + 2} "] if language.spaced else ["", " ", " ", "：", f"{at}"]
+            joint, left = random.choice(joints), max(6, length - first)
+            rest = random.choice(["{}"] * 6 + ["“{}”"]).format(self.words(left, left))
             end = random.choice([""] * 12 + ["?", "!", "...", f" ({self.words(3, 6)})"])
             lines += [text.format(at + 1, self.title(5, 10)) for text in (mark, after)]
             lines[-2] += self.title(first, first) + joint + rest + end

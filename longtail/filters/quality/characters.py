@@ -41,7 +41,7 @@ class Characters(NamedTuple):
     """Arrays indexed by code point."""
 
     roles: np.ndarray
-    folded: np.ndarray  # in lower case, and every digit as 0
+    folded: np.ndarray  # in lower case, every digit as 0, and single guillemets as double ones
     widths: np.ndarray
 
 
@@ -58,6 +58,7 @@ def characters() -> Characters:
     roles[0x10D0:0x1100] = CASELESS  # Georgian counts as lower case, but starts no sentence with a capital
     folded[upper] = [ord(chr(point).lower()[0]) for point in upper]
     folded[roles == DIGIT] = ord("0")
+    folded[[ord("‹"), ord("›")]] = ord("«"), ord("»")
     for start, stop in _UNSPACED:
         roles[start:stop][kinds[start:stop] <= kernels.MARK] = UNSPACED
     for role, signs in _PUNCTUATION.items():

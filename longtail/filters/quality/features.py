@@ -74,6 +74,9 @@ def _shapes(
                 continue
             if point == 0x1361 and index > bounds[line] and points[index - 1] == point:
                 role = STOP  # the Ethiopic full stop is often typed as two word spaces
+            if point in (0x2039, 0x203A):  # and its quotation marks as pairs of single ones
+                doubled = index > bounds[line] and points[index - 1] == point
+                role = QUOTE if doubled or (index + 1 < bounds[line + 1] and points[index + 1] == point) else role
             code = (code ^ point) * _PRIME & _MASK
             shape[role] += widths[point]
             length += widths[point]
@@ -161,7 +164,7 @@ def _cues(
             if role > SPACE or unspaced >= size:
                 gram = _SEED
                 for earlier in range(index + 1 - size, index + 1):
-                    gram = (gram ^ points[earlier]) * _PRIME & _MASK
+                    gram = (gram ^ folded[points[earlier]]) * _PRIME & _MASK
                 cues[count] = gram
                 count += 1
         if stop - start <= _SHORT:

@@ -24,6 +24,7 @@ _NEIGHBOURS = np.array([(-40, -9), (-9, -3), (-3, -1), (-1, 0), (1, 2), (2, 4), 
 ENDS = 10  # so are this many lines at each end of the document, which tell a whole page from extracted text
 WINDOWS = len(_NEIGHBOURS) + 2
 SHARED = 12  # hidden units that neighbours see
+_SHORT, _SHORT_SHARE = (12, 20), 1 / 6  # so few lines are seldom a whole page, and get a part of the head start
 _PIECE = 8192  # lines scored at a time, which bounds memory whatever a document's length
 
 
@@ -79,9 +80,9 @@ class Network:
 
         `extracted` says which documents are the main text of an HTML page.
         """
-        in_main_text = np.broadcast_to(extracted, len(documents) - 1).repeat(np.diff(documents))
-        logits = self.logits(lines, documents)
-        logits[in_main_text] -= self.head_start
+        sizes = np.diff(documents)
+        shares = np.where(extracted, 1, np.interp(sizes, _SHORT, (_SHORT_SHARE, 0))).astype(np.float32)
+        logits = self.logits(lines, documents) - shares.repeat(sizes)[:, None] * self.head_start
         slope, intercept = self.calibration
         quality = 1 / (1 + np.exp(-(slope * clean_odds(logits) + intercept).clip(-30, 30)))
         return quality.astype(np.float32), logits[:, 1:].argmax(axis=1) + 1

@@ -19,6 +19,7 @@ VERSE = [
     "Der Abend kommt/Und deckt das Land,/Ein Vogel ruft/Am Waldesrand;/Ich geh allein/Den Weg nach Haus",
     "The lamp is low/The fire is out/And all along the lane/I hear the wind/That turns about/And brings the cold rain",
     "عاد المساء إلى الديار/والنجم يسهر في السماء/قلبي يحن إلى الصغار/والليل يسمع لي الدعاء",
+    "‹‹ዝናቡ መቼ ነው የሚቆመው?››/‹‹ነገ ጠዋት ይቆማል››አለች እናቱ።",
     "Ovo je moja mačka./Mačka spava./Ovo je moj pas./Pas trči./Gde je lopta?/Evo je!",
 ]
 RECIPE = [
