@@ -68,8 +68,8 @@ def add_table(votes: Votes, rows: list[Row], path: str, questions: Sequence[str]
         topics = _texts(columns.pop(asked_in))
         for topic in dict.fromkeys(topics):
             own_rows = [other == topic for other in topics]
-            own_items, own_workers, cells = (list(compress(c, own_rows)) for c in (items, workers, answers[LABEL]))
-            _add_answers(votes, topic, own_items, own_workers, cells, path)
+            own_items, own_workers = list(compress(items, own_rows)), list(compress(workers, own_rows))
+            _add_answers(votes, topic, own_items, own_workers, list(compress(answers[LABEL], own_rows)), path)
     else:
         for question, values in answers.items():
             _add_answers(votes, question, items, workers, values, path)

@@ -2,8 +2,10 @@
 
 import io
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from fastwarc.stream_io import BrotliReader, GzipReader, ZstdReader
 from fastwarc.warc import HeaderMap
@@ -91,7 +93,7 @@ def _lenient(stream: io.BytesIO, chunked: bool) -> io.BufferedIOBase:
     return ChunkedDataReader(stream) if chunked else BufferedReader(stream, decomp_type="deflate")
 
 
-DECODERS = {
+DECODERS: dict[str, Callable[[io.BytesIO], Any]] = {
     "chunked": partial(_lenient, chunked=True),
     "deflate": partial(_lenient, chunked=False),
     "gzip": GzipReader,
