@@ -23,7 +23,7 @@ MOST_AT_ONCE = 1 << 22
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
 MOST_DICTIONARY_BYTES = 1 << 24
-CORRUPT: tuple[type[Exception], ...] = (igzip_lib.IsalError, zstd.ZstdError, lzma.LZMAError, RuntimeError, OSError)
+CORRUPT: tuple[Any, ...] = (igzip_lib.IsalError, zstd.ZstdError, lzma.LZMAError, RuntimeError, OSError)
 
 
 @dataclass(frozen=True)
