@@ -13,7 +13,7 @@ from random import Random
 from time import process_time
 
 import longtail
-from longtail.annotation.sheets import write_sheet
+from longtail.storage.sheets import write_sheet
 from longtail.storage.userfiles import Row, read_rows
 
 TASKS = ("emotion", "intensity", "formality", "toxicity")

@@ -3,7 +3,7 @@
 import string
 from random import Random
 
-from longtail.annotation.sheets import write_sheet
+from longtail.storage.sheets import write_sheet
 
 FILLERS = ["the", "house", "river", "today", "we", "saw", "a", "road", "was", "there", "and", "tree"]
 CUES = {"joy": "happy", "fear": "scared"}

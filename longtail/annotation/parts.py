@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from longtail.annotation.rounds import safe_name
-from longtail.annotation.sheets import write_jsonl
 from longtail.corpus.splits import TEST, TRAIN, Splitter, balance
 from longtail.settings.consumers import SplitSettings
 from longtail.settings.quality import CATEGORIES
 from longtail.storage import files
+from longtail.storage.sheets import write_jsonl
 from longtail.storage.userfiles import Row
 from longtail.training.lines.groups import write_groups
 from longtail.training.lines.sampling import Passage, write_passages

@@ -11,9 +11,9 @@ from functools import partial
 from itertools import chain, compress
 from typing import Any
 
-from longtail.annotation.sheets import from_text
 from longtail.annotation.votes import LABEL, Votes, text_of
 from longtail.errors import UsageError
+from longtail.storage.sheets import from_text
 from longtail.storage.userfiles import Row, read_rows
 
 NAMES = {

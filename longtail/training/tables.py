@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from longtail.annotation.sheets import from_text, write_sheet
 from longtail.annotation.tables import cell_text
 from longtail.errors import UsageError
 from longtail.settings.base import Location
 from longtail.storage import files
+from longtail.storage.sheets import from_text, write_sheet
 from longtail.storage.userfiles import Row, read_rows
 
 Text = tuple[str, ...]  # one text, or the two sides of a pair

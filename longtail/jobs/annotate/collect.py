@@ -8,7 +8,6 @@ from longtail.annotation import llm, rounds
 from longtail.annotation.labelstudio.server import Server
 from longtail.annotation.reading import read_json_rows
 from longtail.annotation.rounds import Project, read_round, safe_name
-from longtail.annotation.sheets import write_json
 from longtail.engines.progress import progress
 from longtail.engines.work import digest
 from longtail.errors import UsageError
@@ -17,6 +16,7 @@ from longtail.settings.annotation import ServerSettings
 from longtail.settings.base import Location
 from longtail.settings.llm import LlmSettings
 from longtail.storage import files
+from longtail.storage.sheets import write_json
 from longtail.storage.userfiles import read_lines
 
 EXAM_PLACES = 1000  # everyone takes the exam

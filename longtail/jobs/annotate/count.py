@@ -9,12 +9,12 @@ from longtail.annotation.annotators import Annotator, failed_workers, score_anno
 from longtail.annotation.figures import Agreement, measure_agreement
 from longtail.annotation.labels import COLUMNS, label_rows
 from longtail.annotation.reading import read_votes
-from longtail.annotation.sheets import write_sheet
 from longtail.annotation.votes import Votes
 from longtail.errors import UsageError
 from longtail.settings.annotation import AggregateSettings, ScoreSettings, VoteSettings
 from longtail.settings.base import Location
 from longtail.storage import files
+from longtail.storage.sheets import write_sheet
 from longtail.storage.userfiles import Row
 
 Sources = Location | Sequence[Location]

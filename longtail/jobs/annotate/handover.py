@@ -11,7 +11,6 @@ from longtail.annotation.forms import DOCUMENT_TAGS, Form
 from longtail.annotation.labels import decide
 from longtail.annotation.parts import Example, split_by_host, write_line_labels, write_seeds, write_tables
 from longtail.annotation.rounds import Item
-from longtail.annotation.sheets import write_json, write_sheet
 from longtail.annotation.votes import Votes, is_model
 from longtail.corpus.splits import TEST, TRAIN, site_of
 from longtail.errors import UsageError
@@ -19,6 +18,7 @@ from longtail.jobs.annotate.count import Sources, gather
 from longtail.settings.annotation import HandoverSettings, Task
 from longtail.settings.base import Location
 from longtail.storage import files
+from longtail.storage.sheets import write_json, write_sheet
 
 REVIEW, RECORD = "review.csv", "split.json"
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from longtail.annotation.sheets import write_sheet
 from longtail.annotation.votes import Span
 from longtail.engines import open_work
 from longtail.errors import UsageError
@@ -19,6 +18,7 @@ from longtail.settings.translation import (
     TranslateSettings,
 )
 from longtail.storage import files
+from longtail.storage.sheets import write_sheet
 from longtail.storage.userfiles import Row
 from longtail.training.corpora import draw_sentences
 from longtail.training.tables import ORIGIN, Table, output_table, read_table

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from longtail.annotation.sheets import write_sheet
 from longtail.errors import UsageError
 from longtail.jobs.augment.translated import SPANS
 from longtail.llm import Llm
@@ -14,6 +13,7 @@ from longtail.settings.translation import (
     SubstituteSettings,
     WriteSettings,
 )
+from longtail.storage.sheets import write_sheet
 from longtail.training.corpora import corpus_sentences
 from longtail.training.tables import ORIGIN, output_table, read_table, tidy
 from longtail.training.transfer import prompts

@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, replace
 from random import Random
 from typing import Any, get_args
 
-from longtail.annotation.sheets import write_json, write_sheet
 from longtail.engines import Work, open_work
 from longtail.errors import UsageError
 from longtail.jobs.translation import Translator
@@ -13,6 +12,7 @@ from longtail.llm import Llm
 from longtail.settings.base import Location
 from longtail.settings.translation import RecipeName, TransferSettings
 from longtail.storage import files, locks
+from longtail.storage.sheets import write_json, write_sheet
 from longtail.training.classifiers.examples import labelled, read_training
 from longtail.training.classifiers.features import fetch
 from longtail.training.classifiers.folds import make_folds

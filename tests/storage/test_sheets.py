@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longtail.annotation.sheets import as_text, from_text
+from longtail.storage.sheets import as_text, from_text
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1)", " =A1", "\tx", "-cmd|' /C calc'!A0"])
