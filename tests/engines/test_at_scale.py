@@ -138,6 +138,12 @@ def check_tasks_spread_and_get_gpus(engine, folder):
             assert [len(files.read_table(group)) for group in work.shuffle("shuffle", paths, 2)] == [2, 2]
 
 
+def test_the_store_honours_a_conditional_create(bucket):
+    files.write_bytes(f"{bucket}/lease", b"first")
+    with pytest.raises(FileExistsError):
+        files.filesystem(bucket).pipe_file(f"{bucket}/lease", b"second", mode="create")
+
+
 def test_the_local_engine_from_the_mirror_to_s3(crawl, clean, bucket):
     with Mirror(crawl) as mirror:
         mirror.faults = iter([503, "cut", None, 429, "cut"] * 3)
