@@ -111,8 +111,10 @@ class _Lease:
         self._path = f"{self._folder}/{LEASES}/{number}"
         try:
             self._store.pipe_file(self._path, self._content(), mode="create")
-        except FileExistsError:
-            raise _taken(self._folder) from None
+        except OSError as error:  # only for AWS's wording of the refusal is it a FileExistsError
+            if isinstance(error, FileExistsError) or files.exists(self._path):
+                raise _taken(self._folder) from None
+            raise
         for path, content in self._read().items():
             if lapsed.get(path) == content:
                 files.remove(path)

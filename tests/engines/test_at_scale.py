@@ -21,6 +21,7 @@ import pytest
 import longtail
 from longtail.corpus.sample import sample_warc
 from longtail.engines import open_work
+from longtail.errors import UsageError
 from longtail.settings.base import EngineSettings
 from longtail.storage import files, locks
 from tests.crawls import story_pages, write_warc
@@ -138,10 +139,13 @@ def check_tasks_spread_and_get_gpus(engine, folder):
             assert [len(files.read_table(group)) for group in work.shuffle("shuffle", paths, 2)] == [2, 2]
 
 
-def test_the_store_honours_a_conditional_create(bucket):
-    files.write_bytes(f"{bucket}/lease", b"first")
-    with pytest.raises(FileExistsError):
-        files.filesystem(bucket).pipe_file(f"{bucket}/lease", b"second", mode="create")
+def test_the_store_lets_only_one_run_create_the_lease(bucket, monkeypatch):
+    first, second = locks._Lease(bucket), locks._Lease(bucket)
+    first.acquire()
+    monkeypatch.setattr(second, "_read", dict)
+    with pytest.raises(UsageError, match="Another run"):
+        second.acquire()
+    assert first.is_ours()
 
 
 def test_the_local_engine_from_the_mirror_to_s3(crawl, clean, bucket):
