@@ -21,13 +21,14 @@ ABOUT_THE_ROW = ("id", "parent_id", "source", "offset", "date", "language", "dup
 
 def marks_for(target: str) -> set[str]:
     """The hashes that stand for a URL, or for a bare domain with its subdomains."""
-    target = target.strip()
-    host = host_of(target.removeprefix("*.")) or ""
+    target = target.strip("\ufeff<> \t\r\n")
     is_url = "://" in target or bool(re.search("/.|[?]", target))
-    if not host or not (is_url or DOMAIN.fullmatch(host)):
+    host = host_of(target if is_url else target.removeprefix("*.")) or ""
+    is_plain = not re.search(r"\*|\s|,https?://" if is_url else r"[\s@:#,]", target)
+    if not (host and is_plain and (is_url or DOMAIN.fullmatch(host))):
         raise UsageError(f"{target!r} is neither a URL nor a domain: write it as https://example.org/a or example.org.")
-    if not is_url:
-        return {_mark(host.removeprefix("www.") if host.count(".") > 1 else host)}
+    if not is_url:  # www.example.org is also the site at example.org, but not its other subdomains
+        return {_mark(host), _mark(f"={host.removeprefix('www.')}")}
     url = target if "://" in target else f"https://{target}"
     return {_mark(_plain(url)), _mark(_plain(mask_url(url)))}  # a dataset may hold it in either form
 
@@ -77,7 +78,7 @@ def _plain(url: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _domain_marks(host: str) -> list[str]:
     labels = host.split(".")
-    return [_mark(".".join(labels[first:])) for first in range(len(labels))]
+    return [_mark(f"={host}"), *(_mark(".".join(labels[first:])) for first in range(len(labels)))]
 
 
 def _mark(text: str) -> str:

@@ -25,7 +25,10 @@ def evaluate(pairs: Location, gold: Location) -> Scores:
     wanted = {(source.strip('"'), target.strip('"')) for source, target in stream_pairs(gold, ID_COLUMNS)}
     if not wanted:
         raise UsageError(f"{gold} is empty: write each gold pair as source_id<TAB>target_id.")
-    return score_pairs(set(stream_pairs(pairs, ID_COLUMNS)), wanted)
+    found = set(stream_pairs(pairs, ID_COLUMNS))
+    if not found & wanted and any(" " in source for source, _ in found):
+        raise UsageError(f"{pairs} holds sentences, not ids: give the folder that `mine` wrote.")
+    return score_pairs(found, wanted)
 
 
 def testset(parallel: Location, source: Location, target: Location, out: Location, **settings: Any) -> int:
@@ -43,6 +46,8 @@ def testset(parallel: Location, source: Location, target: Location, out: Locatio
 def export(pairs: Location, out: Location) -> int:
     """Write pairs as TMX or TSV, by the ending of `out`, or else as Moses text: `<out>.<label>` for each side."""
     tables, out = pair_files(pairs), files.locate(out)
+    if out.lower().endswith((".csv", ".gz", ".xz", ".json", ".jsonl", ".parquet", ".xlsx")):
+        raise UsageError(f"Cannot write {out}: end its name in .tsv or .tmx, or give a prefix for Moses text.")
     if out.lower().endswith(".tsv"):
         return exports.write_rows(out, stream_pairs(pairs))
     folder = tables[0].rpartition("/")[0] if tables else files.locate(pairs)

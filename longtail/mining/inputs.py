@@ -1,5 +1,6 @@
 """Reads users' sentences and sentence pairs."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -7,19 +8,22 @@ from longtail.errors import UsageError
 from longtail.mining.sentences import split_sentences
 from longtail.settings.base import Location
 from longtail.storage import files
-from longtail.storage.userfiles import read_lines, read_rows
+from longtail.storage.userfiles import plain_name, read_lines, read_rows
 
 Sentence = tuple[str, str, str | None]  # id, text, URL
-_HEADERS = ({"id", "text"}, {"id", "sentence"}, {"source", "target"}, {"source_id", "target_id"})
+_HEADERS = (("id", "text"), ("id", "sentence"), ("source", "target"), ("source_id", "target_id"))
+_SCORE = re.compile(r"[-+.,\d\s]*")
 
 
 def read_sentences(path: str) -> Iterator[Sentence]:
-    """A text file's lines, numbered from 1, a `.tsv` of `id<TAB>sentence`, or the `text` of Parquet or JSONL rows."""
-    name = path.lower().removesuffix(".gz").removesuffix(".xz")
-    if name.endswith((".parquet", ".jsonl", ".ndjson")):
+    """A text file's lines, numbered from 1, a `.tsv` of `id<TAB>sentence`, or the `text` of a table's rows."""
+    name = plain_name(path)
+    if name.endswith((".parquet", ".jsonl", ".ndjson", ".csv")):
         for number, row in enumerate(read_rows(path, ["text"]), 1):
             if not isinstance(text := row["text"] or "", str):
                 raise UsageError(f"The text in row {number} of {path} is no string: convert that column.")
+            text = text.encode(errors="ignore").decode()  # JSON can hold half of an emoji
+            row = {column.lower(): value for column, value in row.items()}
             key, url = str(number if row.get("id") is None else row["id"]), row.get("url")
             if "url" in row or "\n" in text.strip():  # a page, not a sentence
                 yield from ((f"{key}:{n}", part, url and str(url)) for n, part in enumerate(split_sentences(text), 1))
@@ -32,13 +36,9 @@ def read_sentences(path: str) -> Iterator[Sentence]:
 
 
 def _read_with_ids(path: str) -> Iterator[Sentence]:
-    more_columns = None
-    for key, text in read_two_columns(path, "id<TAB>sentence"):
-        if more_columns is None:
-            more_columns = "\t" in text
-            if key.count(" ") > 2:
-                raise UsageError(f"{path} starts with a sentence, not an id: write each line as id<TAB>sentence.")
-        text = text.partition("\t")[0].strip() if more_columns else text
+    for number, (key, text) in enumerate(read_two_columns(path, "id<TAB>sentence")):
+        if number == 0 and key.count(" ") > 2:
+            raise UsageError(f"{path} starts with a sentence, not an id: write each line as id<TAB>sentence.")
         if key[:1] == text[:1] == '"':  # an id has no quotes of its own, so a spreadsheet quoted every cell
             key, text = key.strip('"'), text[1:].removesuffix('"').replace('""', '"')
         yield key, text, None
@@ -54,8 +54,7 @@ def stream_pairs(path: Location, columns: tuple[str, str] = ("source", "target")
         for table in tables:
             yield from ((str(row[columns[0]]), str(row[columns[1]])) for row in read_rows(table, columns))
     else:
-        for left, right in read_two_columns(path, "<TAB>".join(columns)):
-            yield left, right.partition("\t")[0].strip()
+        yield from read_two_columns(path, "<TAB>".join(columns))
 
 
 def pair_files(path: Location) -> list[str]:
@@ -69,20 +68,28 @@ def pair_files(path: Location) -> list[str]:
     folders = sorted({name.rpartition("/")[0] for name in found})
     if len(folders) != 1:
         cause = (
-            f"several folders of pairs: give one, such as {folders[0]}" if folders else "no pairs: mine into it first"
+            f"several folders of pairs: give one, such as {folders[0]}" if folders else "no pairs: see what `mine` said"
         )
         raise UsageError(f"{path} holds {cause}.")
     return found
 
 
 def read_two_columns(path: Location, layout: str) -> Iterator[tuple[str, str]]:
-    """Each line, cut at its first tab. Quote marks are text."""
+    """The two columns that a header names, or the first two if only scores follow. Quote marks are text."""
+    places, width = None, 2
     for number, line in enumerate(read_lines(path), 1):
-        left, tab, right = line.partition("\t")
-        if not line.strip() or (
-            number == 1 and {cell.strip(' "').lower() for cell in line.split("\t")[:2]} in _HEADERS
-        ):
+        if not line.strip():
             continue
-        if not tab:
-            raise UsageError(f"Line {number} of {path} has no tab: write each line as {layout}.")
-        yield left.strip(), right.strip()
+        if places is None:
+            names = [cell.strip(' "').lower() for cell in line.split("\t")]
+            known = (tuple(layout.split("<TAB>")), *_HEADERS)
+            header = next((pair for pair in known if set(pair) <= set(names)), None)
+            places, width = [names.index(name) for name in header] if header else [0, 1], max(len(names), 2)
+            if header:
+                continue
+            if not all(map(_SCORE.fullmatch, names[2:])):
+                raise UsageError(f"{path} has more than two columns: add a header line that names {layout}.")
+        cells = line.split("\t", width - 1)
+        if len(cells) <= max(places):
+            raise UsageError(f"Line {number} of {path} has no tab where one is due: write each line as {layout}.")
+        yield cells[places[0]].strip(), cells[places[1]].strip()

@@ -1,9 +1,13 @@
 """Lists and tables as people and spreadsheets save them. Every reader of a user's file starts here."""
 
 import csv
+import gzip
 import io
 import json
+import lzma
+import re
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -36,7 +40,7 @@ def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
     Those columns come back under the names given, whatever their letter case in the file. Empty rows are
     skipped, as are title rows above the header.
     """
-    name = str(path).lower().removesuffix(".gz").removesuffix(".xz")
+    name = plain_name(path)
     if name.endswith(".parquet"):
         rows = _parquet_rows(path)
     elif name.endswith((".jsonl", ".ndjson")):
@@ -53,6 +57,11 @@ def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
         yield row if names == columns else dict(zip(names, row.values(), strict=True))
 
 
+def plain_name(path: Location) -> str:
+    """In lower case, and without the ending of its compression."""
+    return re.sub(r"\.(gz|xz|bz2|zst|lz4|lzma|zip)$", "", str(path).lower())
+
+
 @contextmanager
 def _open_text(path: Location, newline: str = "") -> Iterator[TextIO]:
     try:
@@ -67,6 +76,8 @@ def _open_text(path: Location, newline: str = "") -> Iterator[TextIO]:
     except UnicodeDecodeError as error:
         name, near = "Standard input" if path == "-" else path, error.object[max(error.start - 20, 0) : error.end]
         raise UsageError(f"{name} is not UTF-8 text (at {near!r}): save it as UTF-8.") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
+        raise UsageError(f"{path} is cut off or not packed as its name says ({error}): fetch it again.") from None
     except (FileNotFoundError, IsADirectoryError):
         raise UsageError(f"There is no file at {path}: check the path.") from None
 

@@ -161,3 +161,23 @@ def test_what_a_target_covers(target, url, expected):
 def test_a_target_that_names_nothing_is_refused(target):
     with pytest.raises(UsageError, match="neither a URL nor a domain"):
         marks_for(target)
+
+
+def test_a_www_host_covers_no_sister_sites():
+    urls = ["https://www.uni.example/a", "https://uni.example/a", "https://physics.uni.example/a"]
+    assert [is_taken_down(url, marks_for("\ufeffwww.uni.example")) for url in urls] == [True, True, False]
+
+
+@pytest.mark.parametrize("target", ["me@a.example", "a.example:80", "https://a.example/*", "http://a.b/,http://c.d/"])
+def test_a_target_that_would_match_otherwise_than_meant_is_refused(target):
+    with pytest.raises(UsageError, match="neither a URL nor a domain"):
+        marks_for(target)
+
+
+def test_a_build_that_shares_a_work_folder_inherits_its_takedowns(tmp_path, in_process):
+    crawl = write_warc(tmp_path / "a.warc.gz", story_pages([1, 2]))
+    longtail.build(crawl, tmp_path / "old")
+    longtail.takedown(tmp_path / "old", "site1.example")
+    longtail.build(crawl, tmp_path / "new", languages="en", work=tmp_path / "old/_work")
+    assert [row["url"] for row in rows_of(tmp_path / "new")] == ["https://site2.example/"]
+    assert not any("site1" in (row["url"] or "") for row in rows_of(tmp_path / "old", "_work/scan"))

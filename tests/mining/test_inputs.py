@@ -14,7 +14,8 @@ def read(tmp_path, name, content):
     [
         '7\t"Haj", praji.',
         '\ufeffID\tText\r\n7\t"Haj", praji.\r\n\r\n',
-        '7\t"Haj", praji.\ta remark\n',
+        '7\t"Haj", praji.\t0.9\n',
+        'url\ttext\tid\tnote\nu\t"Haj", praji.\t7\ta remark\n',
         '"id"\t"text"\n"7"\t"""Haj"", praji."\n',
     ],
 )
@@ -22,7 +23,10 @@ def test_a_tsv_as_people_save_it(tmp_path, content):
     assert read(tmp_path, "a.tsv", content) == [("7", '"Haj", praji.')]
 
 
-@pytest.mark.parametrize(("content", "cause"), [("7,Haj", "has no tab"), ("To je moja kniha.\t7", "not an id")])
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("7,Haj", "has no tab"), ("To je moja kniha.\t7", "not an id"), ("7\thsb\tHaj", "more than two columns")],
+)
 def test_another_layout_is_refused(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
         read(tmp_path, "a.tsv", content)
@@ -31,3 +35,13 @@ def test_another_layout_is_refused(tmp_path, content, cause):
 def test_pages_are_split_and_sentences_are_not(tmp_path):
     rows = '{"id": "p", "url": "u", "text": "Haj. Nic."}\n{"text": "Haj. Nic."}'
     assert read(tmp_path, "a.jsonl", rows) == [("p:1", "Haj."), ("p:2", "Nic."), ("2", "Haj. Nic.")]
+
+
+def test_csv_and_half_an_emoji(tmp_path):
+    assert read(tmp_path, "a.csv", 'ID,Text\n7,"Haj, haj."\n') == [("7", "Haj, haj.")]
+    assert read(tmp_path, "a.jsonl", '{"text": "Haj \\ud83d"}') == [("1", "Haj")]
+
+
+def test_a_file_that_is_not_packed_as_named(tmp_path):
+    with pytest.raises(UsageError, match="not packed"):
+        read(tmp_path, "a.txt.gz", "Haj")

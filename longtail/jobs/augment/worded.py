@@ -65,9 +65,7 @@ def write(out: Location, **settings: Any) -> Counter[str]:
 
 
 def _word_pairs(path: Location, layout: str) -> list[tuple[str, str]]:
-    sides = ((left, right.partition("\t")[0]) for left, right in read_two_columns(path, layout))
-    pairs = [(tidy(left.strip('"')), tidy(right.strip('"'))) for left, right in sides]
-    pairs = [pair for pair in pairs if "<tab>".join(pair).lower() != layout.lower()]
+    pairs = [(tidy(left.strip('"')), tidy(right.strip('"'))) for left, right in read_two_columns(path, layout)]
     if not pairs or not all(map(all, pairs)):
         raise UsageError(f"{path} is empty, or has a line with an empty side: write each line as {layout}.")
     return pairs

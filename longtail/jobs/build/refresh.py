@@ -5,7 +5,7 @@ import logging
 import os
 from dataclasses import replace
 
-from longtail.corpus.dataset import write_manifest
+from longtail.corpus.dataset import MANIFEST, read_manifest, write_manifest
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.reader import pair_files
 from longtail.engines import Work
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def note_run(out: str, manifest: Manifest, settings: BuildSettings, models: dict[str, str]) -> None:
     """Record how pairs are mined, and a work folder that a takedown must clean. Say what else has changed."""
-    before = manifest.mining, list(manifest.work_folders)
+    before = manifest.model_copy(deep=True)
     if settings.mine:
         mining = settings.only(MiningSettings).model_dump(mode="json", exclude=MAY_CHANGE)
         changed = [name for name, value in mining.items() if manifest.mining.get(name, value) != value]
@@ -34,7 +34,19 @@ def note_run(out: str, manifest: Manifest, settings: BuildSettings, models: dict
         manifest.mining = mining
     if settings.work and (work := files.locate(settings.work)) not in (f"{out}/_work", *manifest.work_folders):
         manifest.work_folders.append(work)
-    if (manifest.mining, manifest.work_folders) != before:
+    for owner in (work.removesuffix("/_work") for work in manifest.work_folders if work.endswith("/_work")):
+        # What was taken down there must not come back, in its work folder or here.
+        inherited = set(read_manifest(owner).takedowns if files.exists(f"{owner}/{MANIFEST}") else ())
+        if inherited - set(manifest.takedowns):
+            manifest.takedowns = sorted({*manifest.takedowns, *inherited})
+            manifest.takedown_step = "count" if manifest.batches else None
+            log.warning("Note: what was taken down from %s is left out here too.", owner)
+    manifest.pairs = {
+        name: mined
+        for name, mined in manifest.pairs.items()
+        if files.exists(f"{out}/pairs/{name}") or not mined["files"]
+    }
+    if manifest != before:
         write_manifest(out, manifest)
     earlier = manifest.batches[-1].models if manifest.batches else {}
     if names := [name for name in models if name != "blocklist" and earlier.get(name, models[name]) != models[name]]:

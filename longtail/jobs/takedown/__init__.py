@@ -1,5 +1,6 @@
 """Takes URLs and domains out of a dataset for good. The manifest says how far it got, so any rerun finishes it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,7 +22,10 @@ __all__ = ["Affected", "finish_takedown", "takedown"]
 def takedown(dataset: Location, targets: str | Sequence[str], dry_run: bool = False, **settings: Any) -> Affected:
     """Remove each URL, or domain with its subdomains, and keep it out of refreshes. `dry_run` only counts."""
     chosen, folder = EngineSettings.load(**settings), files.locate(dataset)
-    marks = {mark for target in ([targets] if isinstance(targets, str) else targets) for mark in marks_for(target)}
+    targets = [targets] if isinstance(targets, str) else targets
+    if listing := next(filter(os.path.isfile, targets), None):
+        raise UsageError(f"{listing} is a file: name the URLs and domains themselves, as in $(cat {listing}).")
+    marks = {mark for target in targets for mark in marks_for(target)}
     if not marks:
         raise UsageError("There is nothing to take down: name at least one URL or domain.")
     read_manifest(folder)  # before the lock, which would make the folder
