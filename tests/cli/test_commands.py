@@ -43,3 +43,18 @@ def test_wrong_use_is_one_sentence_and_exit_2(cli, tmp_path, flags, cause):
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
     assert cause in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_without_the_extras_every_job_loads_or_names_its_extra():
+    code = """
+import pkgutil, sys
+extras = "torch scipy sklearn anyascii transformers sentence_transformers faiss peft ray pyspark trafilatura pandas"
+sys.modules.update(dict.fromkeys(extras.split()))
+import longtail.errors, longtail.jobs
+for job in pkgutil.iter_modules(longtail.jobs.__path__):
+    try:
+        getattr(longtail, job.name)
+    except longtail.errors.UsageError:
+        print(job.name)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["classifier", "mine"]

@@ -2,10 +2,10 @@
 
 from longtail.errors import require_extra
 
-require_extra("train", "sklearn", "regex")  # before the imports that need it
+require_extra("train", "sklearn")  # before the imports that need it
 
-from longtail.jobs.classifier.comparison import transfer  # noqa: E402
-from longtail.jobs.classifier.tables import evaluate, predict, train  # noqa: E402
-from longtail.jobs.classifier.tagging import tag  # noqa: E402
+from longtail.jobs.classifier.comparison import transfer
+from longtail.jobs.classifier.tables import evaluate, predict, train
+from longtail.jobs.classifier.tagging import tag
 
 __all__ = ["evaluate", "predict", "tag", "train", "transfer"]

@@ -1,5 +1,9 @@
 """Sentence pairs from two monolingual collections."""
 
+from longtail.errors import require_extra
+
+require_extra("mine", "scipy", "anyascii")  # before the imports that need it
+
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import filterfalse
