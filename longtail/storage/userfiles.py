@@ -132,7 +132,7 @@ def _swallows_rows(cell: str, columns: int) -> bool:
 
 def _find_header(path: Location, head: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
     for position, line in enumerate(head):
-        for delimiter in ",\t;|":
+        for delimiter in "\t,;|" if plain_name(path).endswith(".tsv") else ",\t;|":
             header = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
             names = [name.lower() for name in header if name]
             if set(names) >= {column.lower() for column in required}:

@@ -24,6 +24,7 @@ INPUTS = [
     ("text", "text_pair"),
     ("text_a", "text_b"),
     ("text1", "text2"),
+    *(("text", second) for second in ("hypothesis", "text2", "text_b")),
     ("text",),
     ("source", "target"),
 ]
@@ -78,7 +79,7 @@ class Table:
             {name: UserString(cell) for name, cell in row.items() if isinstance(cell, str) and _PROSE.fullmatch(cell)}
             for row in self.rows
         ]
-        write_sheet(path, self.changed([own | row | marked for own, row in zip(kept, labels, strict=True)]))
+        write_sheet(path, self.changed([own | marked | row for own, row in zip(kept, labels, strict=True)]))
 
 
 def read_table(path: Location, sides: int | None = None) -> Table:

@@ -16,7 +16,10 @@ from longtail.training.tables import Table, Text, tidy
 
 LABEL = "label"
 MOST_CLASSES = 500
-_NO_LABEL = re.compile(r"(.*[\W_])?(id|idx|index)|unnamed.*|fold|split|origin|url|lang|language|synthetic", re.I)
+CLASS_COLUMNS = (LABEL, "labels", "class", "category")
+_NO_LABEL = re.compile(
+    r"(.*[\W_])?(id|idx|index)|unnamed.*|fold|split|origin|url|lang|language|synthetic|annotator|worker|rater", re.I
+)
 _LEVELS = {"0": 0, "1": 1, "2": 2, "3": 3, "false": 0, "true": 1, "no": 0, "yes": 1}
 
 log = logging.getLogger(__name__)
@@ -51,17 +54,23 @@ class Examples:
 
 def read_training(table: Table, settings: LabelSettings) -> Examples:
     columns = [_required(name, table) for name in settings.labels] or _label_columns(table)
+    if any(isinstance(row.get(column), list | dict) for row in table.rows for column in columns):
+        raise UsageError(f"{table.path} holds lists of labels: give each label a column of 0 and 1.")
     levels = {_LEVELS.get(_class_key(cell)) for column in columns for cell in set(table.cells(column))}
     kind: Kind = "intensity" if levels & {2, 3} else "multi"
     if settings.task != "auto":
         kind = settings.task
-    elif len(columns) == 1 and (columns[0].lower() == LABEL or None in levels or kind == "multi"):
+    elif len(columns) == 1 and (columns[0].lower() in CLASS_COLUMNS or None in levels or kind == "multi"):
         kind = "single"
     if kind == "single" and len(columns) > 1:
         raise UsageError(f"A single-label task has one label column, not {len(columns)}: name it with --labels.")
     labels = _classes(table.cells(columns[0]), table.path) if kind == "single" else columns
     task = Task(kind=kind, inputs=table.inputs, columns=columns, labels=labels)
     log.info("%d rows; task: %s; labels: %s", len(table.rows), kind, ", ".join(labels))
+    unused = [name for name in table.columns if name not in (*table.inputs, *columns)]
+    log.info(
+        "Text from %s; labels from %s; not used: %s", *(", ".join(n) or "none" for n in (table.inputs, columns, unused))
+    )
     return labelled(table, task)
 
 
@@ -93,7 +102,8 @@ def _label_columns(table: Table) -> list[str]:
     filled = {name: list(filter(None, table.cells(name))) for name in others if not _NO_LABEL.fullmatch(name)}
     # Mostly, not wholly: a slip in one cell should be named, and not cost a label in silence.
     numeric = [name for name, cells in filled.items() if 2 * sum(_class_key(c) in _LEVELS for c in cells) > len(cells)]
-    if not numeric and len(filled) != 1:
+    classes = [name for name, cells in filled.items() if name not in numeric and 1 < len(set(cells)) <= len(cells) / 4]
+    if (not numeric and len(filled) != 1) or (len(numeric) == 1 and classes):
         raise UsageError(f"Cannot tell which columns of {table.path} hold labels: name them with --labels.")
     return numeric or list(filled)
 
@@ -109,9 +119,9 @@ def _classes(cells: list[str], path: str) -> list[str]:
 
 
 def _class_key(cell: str) -> str:
-    """The same for `Joy` and `joy.`, and for `2`, `2,0` and `2e+00`."""
+    """The same for `Joy` and `joy.`, and for `2`, `2,0` and `2e+00`, but not for `1.1` and `1.10`, or `7` and `007`."""
     key = unicodedata.normalize("NFKC", tidy(cell)).casefold()
-    if re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", key):
+    if re.fullmatch(r"[-+]?(0|[1-9]\d*)([.,]0+)?(e[-+]?\d+)?", key):
         return f"{float(key.replace(',', '.')):.15g}"
     return key.rstrip(".") or key
 

@@ -56,3 +56,17 @@ def test_pairs_keep_their_order(tmp_path):
 def test_a_doubtful_table_is_refused(tmp_path, content, message):
     with pytest.raises(UsageError, match=message):
         read(tmp_path, content)
+
+
+def test_class_codes_stay_apart(tmp_path):
+    assert read(tmp_path, "text,label\na,1.1\nb,1.10\nc,7\nd,007\ne,7.0").task.labels == ["007", "1.1", "1.10", "7"]
+
+
+def test_usual_column_names(tmp_path):
+    task = read(tmp_path, "text,hypothesis,category,annotator\na,b,0,1\nc,d,2,3").task
+    assert (task.kind, task.inputs, task.columns) == ("single", ("text", "hypothesis"), ["category"])
+
+
+def test_a_flag_beside_a_column_of_classes_is_not_guessed(tmp_path):
+    with pytest.raises(UsageError, match="--labels"):
+        read(tmp_path, "text,sentiment,verified\n" + "a,pos,True\nb,neg,False\n" * 4)
