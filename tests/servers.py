@@ -61,10 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def answer(self, status, content=b"", fault=None, **headers):
         self.send_response(status)
-        for name, value in {"Content-Length": len(content), **headers}.items():
+        length = {} if fault == "cut, no length" else {"Content-Length": len(content)}
+        for name, value in (length | headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.close_connection = fault in ("cut", "stall")
+        self.close_connection = fault in ("cut", "stall", "cut, no length")
         self.wfile.write(content[: len(content) // 2] if self.close_connection else content)
         time.sleep(self.server.stall_seconds if fault == "stall" else 0)
 

@@ -4,6 +4,7 @@ import glob
 import gzip
 import os
 import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -119,7 +120,7 @@ def _if_input(path: str, size: int) -> Iterator[Input]:
 def _listed(listing: str, settings: SourceSettings) -> Iterator[Input]:
     try:
         lines = gzip.decompress(files.read_bytes(listing)).decode("utf-8-sig").splitlines()
-    except (FileNotFoundError, PermissionError, gzip.BadGzipFile, EOFError, UnicodeDecodeError) as error:
+    except (FileNotFoundError, PermissionError, gzip.BadGzipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
         raise UsageError(f"Cannot read the listing {public_name(listing)} ({error}): check its name.") from None
     except TimeoutError as error:
         raise WorkLeft(f"Could not read {without_credentials(listing)} ({error}): try again later.") from None

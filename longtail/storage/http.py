@@ -70,10 +70,14 @@ class Download(io.RawIOBase):
 
     def _read(self, count: int) -> bytes:
         """Any byte that arrives starts the waits afresh, so a long download survives any number of cuts."""
-        waits = 0
+        waits, is_confirming = 0, False
         while not self._is_at_end():
             try:
-                content = self._connection().raw.read1(count)
+                content = (answer := self._connection().raw).read1(count)
+                if count and not (content or answer.chunked or is_confirming) and self._size is None:
+                    is_confirming = True  # with no length, a cut looks like the end: ask for what follows
+                    self._disconnect()
+                    continue
                 if content or not count or self._size is None or self._is_at_end():
                     return content
                 setback = _Setback("the answer ended early", MOST_OTHER_WAITS)
@@ -105,7 +109,7 @@ class Download(io.RawIOBase):
         response = self._response = _session().get(self._url, headers=headers, stream=True, timeout=STALL_SECONDS)
         status = response.status_code
         if status == 416:
-            self._size = self._position
+            self._check_same_file(self._position, None)
             return response
         _check_status(response)
         span, _, size = response.headers.get("Content-Range" if status == 206 else "Content-Length", "").rpartition("/")
@@ -118,7 +122,7 @@ class Download(io.RawIOBase):
         return response
 
     def _check_same_file(self, size: int | None, version: str | None) -> None:
-        if any(old and new and old != new for old, new in ((self._size, size), (self._version, version))):
+        if any(old and new is not None and old != new for old, new in ((self._size, size), (self._version, version))):
             self._disconnect()
             raise OSError("the file changed on the server while it was being read")
         self._size, self._version = self._size if size is None else size, version or self._version

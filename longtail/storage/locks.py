@@ -82,11 +82,16 @@ def _leased(folder: str) -> Iterator[None]:
             if not lost.is_set():
                 raise
             raise _lost(folder) from None
+        except Exception as error:
+            if not type(error).__module__.startswith(("botocore", "aiobotocore")):  # theirs are no OSErrors
+                raise
+            raise WorkLeft(f"Lost contact with {folder} ({type(error).__name__}): rerun when it is back.") from error
         finally:
             ended.set()
             keeper.join()
             del _held[folder]
-            lease.release()
+            with suppress(Exception):  # out of reach, the lease lapses by itself
+                lease.release()
 
 
 class _Lease:

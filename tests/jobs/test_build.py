@@ -15,6 +15,7 @@ from longtail.corpus.schemas import DOCUMENTS, REMOVED
 from longtail.errors import UsageError, WorkLeft
 from longtail.storage import files
 from tests.crawls import contents, page, rows_of, story, story_pages, write_jsonl, write_warc
+from tests.servers import Mirror
 
 
 @pytest.fixture(scope="module")
@@ -248,3 +249,14 @@ def test_a_post_keeps_its_text_from_the_index_pages_that_quote_it(tmp_path, in_p
     longtail.build(write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "out")
     kept = {row["text"]: row["cluster_size"] for row in rows_of(tmp_path / "out")}
     assert kept == {"\n".join(story(1)): 2, "\n".join(story(2, 12)): 1, "\n".join(story(3, 12)): 1}
+
+
+@pytest.mark.parametrize("answer", [b"", b"<html>Please slow down</html>"])
+def test_a_servers_bad_answer_is_not_taken_for_the_file(tmp_path, in_process, monkeypatch, answer):
+    monkeypatch.setattr("longtail.engines.work.ATTEMPTS", 1)
+    (tmp_path / "a.warc.gz").write_bytes(answer)
+    with Mirror(tmp_path) as mirror:
+        with pytest.raises(WorkLeft, match="in place of the file"):
+            longtail.build(f"{mirror.url}/a.warc.gz", tmp_path / "out")
+        write_warc(tmp_path / "a.warc.gz", story_pages([1]))
+        assert longtail.build(f"{mirror.url}/a.warc.gz", tmp_path / "out").counts.kept.total() == 1

@@ -83,3 +83,12 @@ def test_errors_hold_no_credentials(server):
     with pytest.raises(TimeoutError) as raised:
         files.read_bytes(fail(server, cycle([500])) + "?token=secret")
     assert "secret" not in str(raised.value)
+
+
+def test_a_cut_in_an_answer_without_a_length_is_not_the_end(server):
+    assert files.read_bytes(fail(server, ["cut, no length"] * 3)) == CONTENT
+
+
+def test_a_file_that_shrinks_is_an_error(server):
+    with pytest.raises(OSError, match="changed on the server"):
+        files.read_bytes(fail(server, ["cut", 416]))

@@ -33,6 +33,8 @@ def read_pages(piece: Piece, reading: Reading) -> Iterator[Page]:
         return
     with files.open_bytes(piece.path) as file:
         kind, codec = recognise(file, piece.source)
+        if files.is_web(piece.path) and format_by_name(piece.source) and not (kind and file.tell()):
+            raise ConnectionError("the server sent an empty answer or a web page in place of the file")
         if kind == "parquet":
             yield from read_parquet(file, piece, reading)
         elif kind == "jsonl":
