@@ -1,7 +1,10 @@
 """A page as a reader hands it on."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
+
+NO_AI = re.compile(r"\bnoai\b", re.IGNORECASE)  # in a robots header or meta tag
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import xxhash
@@ -13,11 +13,9 @@ import xxhash
 from longtail.corpus.commoncrawl import crawls
 from longtail.corpus.readers import format_by_name
 from longtail.errors import UsageError, WorkLeft
-from longtail.settings.base import Location
+from longtail.settings.base import Sources, listed
 from longtail.settings.sources import CRAWL_ID, SourceSettings
 from longtail.storage import files
-
-Sources = Location | Sequence[Location]
 
 CRAWL_RELATIVE = re.compile(r"(?:^|/)((?:crawl-data|cc-index/table)/.+)")
 USER_IN_URL = re.compile(r"(?<=://)[^/]*@")
@@ -40,7 +38,7 @@ class Input:
 
 def find_inputs(sources: Sources, settings: SourceSettings, out: str, by_index: bool = False) -> list[Input]:
     """Each input once, sorted. Nothing under `out` is an input. `by_index` gives the files of the crawls' indexes."""
-    names = [os.fspath(name) for name in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    names = [os.fspath(name) for name in listed(sources)]
     found: dict[str, Input] = {}
     for name in dict.fromkeys([*names, *(crawls.since(settings.since, settings) if settings.since else ())]):
         path = _locate(name, INDEX_LISTING if by_index else "warc", settings)

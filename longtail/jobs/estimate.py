@@ -15,7 +15,7 @@ from longtail.corpus.dataset import open_manifest, unread
 from longtail.corpus.manifest import Manifest
 from longtail.corpus.readers import recognise
 from longtail.corpus.readers.selected import fetch, listed_spans, merge
-from longtail.corpus.sources import Input, Sources, find_inputs
+from longtail.corpus.sources import Input, find_inputs
 from longtail.engines import Work
 from longtail.engines.base import Call
 from longtail.errors import WorkLeft, inputs_left
@@ -24,7 +24,7 @@ from longtail.jobs.build.batch import add_batch
 from longtail.jobs.build.scan import model_versions
 from longtail.jobs.build.select import select_records
 from longtail.jobs.reading import cause_of
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources
 from longtail.settings.build import BuildSettings, RowSettings
 from longtail.storage import files
 

@@ -7,13 +7,13 @@ from longtail.corpus import extraction
 from longtail.corpus.dataset import sole_writer
 from longtail.corpus.readers.base import Piece
 from longtail.corpus.schemas import EXTRACTED
-from longtail.corpus.sources import Sources, find_inputs
+from longtail.corpus.sources import find_inputs
 from longtail.engines import open_work
 from longtail.engines.shuffle import bundles
 from longtail.errors import inputs_left
 from longtail.filters.lines import join_lines
 from longtail.jobs.reading import Output, damage_of, read_inputs
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources
 from longtail.settings.build import ExtractSettings
 from longtail.storage import files
 

@@ -17,7 +17,7 @@ from longtail.filters.language.labelled import read_labelled
 from longtail.filters.language.labels import KnownLabel, known_labels
 from longtail.filters.language.own.catalogue import CATALOGUE, SHIPPED, Column, read_catalogue
 from longtail.jobs.identify import in_batches
-from longtail.settings.base import Location
+from longtail.settings.base import Location, listed
 from longtail.settings.language import EvaluationSettings, ModelSettings
 from longtail.storage import files
 from longtail.storage.userfiles import read_lines
@@ -50,7 +50,7 @@ def train(sources: Sequence[Location] | Location, out: Location) -> list[Column]
 
     folder = _model_folder(out)
     texts: dict[str, list[pa.Array]] = defaultdict(list)
-    for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
+    for source in listed(sources):
         lines = defaultdict(list)
         for labels, text in read_labelled(source):
             for label in labels:

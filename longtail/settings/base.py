@@ -3,6 +3,7 @@
 import difflib
 import os
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -12,6 +13,12 @@ from longtail.errors import UsageError
 
 Group = TypeVar("Group", bound="Settings")
 Location = str | os.PathLike[str]
+Sources = Location | Sequence[Location]
+
+
+def listed(sources: Sources) -> list[Location]:
+    """One location or several, as a list."""
+    return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
 
 
 def _split_commas(value: Any) -> Any:

@@ -5,12 +5,13 @@ from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from longtail.corpus.pages import NO_AI
+
 _MAX_ALTERNATES = 500
 _ROBOTS = ("robots", "ccbot", "x-robots-tag")
 _NAMING = ("name", "http-equiv", "property")
 _LANGUAGE_TAG = re.compile(r"[A-Za-z]{1,8}(?:[-_][A-Za-z0-9]{1,8})*")
 _RIGHTS = ("license", "dc.rights", "dc.rights.license", "dcterms.rights", "dcterms.license", "copyright", "rights")
-_NOAI = re.compile(r"\bnoai\b", re.IGNORECASE)
 _CREATIVE_COMMONS = re.compile(
     r"creativecommons\.org/(?:licenses|publicdomain)/(zero|mark|by(?:-(?:nc|nd|sa))*)\b(?:/(\d\.\d))?", re.IGNORECASE
 )
@@ -29,7 +30,7 @@ def meta_tags(tree: LexborHTMLParser) -> list[tuple[str, str]]:
 
 def opt_out(meta: list[tuple[str, str]]) -> str | None:
     for name, content in meta:
-        if name in _ROBOTS and _NOAI.search(content):
+        if name in _ROBOTS and NO_AI.search(content):
             return "noai"
         if name == "tdm-reservation" and content.strip() == "1":
             return "tdm_reservation"

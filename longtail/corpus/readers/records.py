@@ -11,7 +11,7 @@ from fastwarc.stream_io import BrotliReader, GzipReader, ZstdReader
 from fastwarc.warc import HeaderMap
 
 from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
-from longtail.corpus.pages import Page
+from longtail.corpus.pages import NO_AI, Page
 from longtail.corpus.readers.base import parse_date
 
 MAX_HEADER_BYTES = 1 << 18
@@ -20,7 +20,6 @@ MAX_BLOCK_BYTES = MAX_HEADER_BYTES + MAX_PAGE_BYTES + 1
 END_OF_HEADERS = re.compile(rb"\r?\n\r?\n")
 STATUS_OK = re.compile(rb"\s*HTTP/\S+\s+200\b", re.IGNORECASE)
 CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
-NO_AI = re.compile(r"\bnoai\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)

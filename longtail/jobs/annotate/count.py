@@ -1,7 +1,5 @@
 """Counts votes: labels, annotators' scores and agreement."""
 
-import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +10,10 @@ from longtail.annotation.reading import read_votes
 from longtail.annotation.votes import Votes
 from longtail.errors import UsageError
 from longtail.settings.annotation import AggregateSettings, ScoreSettings, VoteSettings
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources, listed
 from longtail.storage import files
 from longtail.storage.sheets import write_sheet
 from longtail.storage.userfiles import Row
-
-Sources = Location | Sequence[Location]
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ def gather(sources: Sources, settings: VoteSettings) -> Votes:
 
 
 def _locate(sources: Sources) -> list[str]:
-    paths = [files.locate(path) for path in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    paths = [files.locate(path) for path in listed(sources)]
     if not paths:
         raise UsageError("No votes were given: name a table, a Label Studio export or a round's folder.")
     return paths

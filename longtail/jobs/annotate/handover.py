@@ -14,9 +14,9 @@ from longtail.annotation.rounds import Item
 from longtail.annotation.votes import Votes, is_model
 from longtail.corpus.splits import TEST, TRAIN, site_of
 from longtail.errors import UsageError
-from longtail.jobs.annotate.count import Sources, gather
+from longtail.jobs.annotate.count import gather
 from longtail.settings.annotation import HandoverSettings, Task
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources
 from longtail.storage import files
 from longtail.storage.sheets import write_json, write_sheet
 

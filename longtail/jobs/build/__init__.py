@@ -9,7 +9,7 @@ from pydantic_core import to_jsonable_python
 from longtail.corpus.commoncrawl.index import read_selection
 from longtail.corpus.dataset import open_manifest, sole_writer, unread, write_manifest
 from longtail.corpus.manifest import Manifest
-from longtail.corpus.sources import Sources, find_inputs
+from longtail.corpus.sources import find_inputs
 from longtail.engines import Work, open_work
 from longtail.errors import UsageError
 from longtail.filters.language.labels import note_thin_training, resolve_languages
@@ -20,7 +20,7 @@ from longtail.jobs.build.scan import model_versions
 from longtail.jobs.build.select import selected_inputs
 from longtail.jobs.report import describe_changes
 from longtail.jobs.takedown import finish_takedown
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources
 from longtail.settings.build import BuildSettings, RowSettings
 from longtail.settings.language import LanguageSettings
 from longtail.settings.mining import MiningSettings

@@ -9,10 +9,8 @@ import pyarrow as pa
 from longtail.engines import Work
 from longtail.filters.dedup import clusters, repeats
 from longtail.jobs.build.overlap import overlapping
-from longtail.jobs.build.shards import Inbox, Shard, deliver, exchange, receive, send
+from longtail.jobs.build.shards import SIGNED, Inbox, Shard, deliver, exchange, receive, send
 from longtail.storage import files
-
-SIGNED = ("id", "language", "text_hash", "signature")
 
 
 @dataclass

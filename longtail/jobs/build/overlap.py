@@ -11,14 +11,13 @@ import pyarrow as pa
 
 from longtail.engines import Work
 from longtail.filters.dedup.signatures import KEYS, band_keys, scramble
-from longtail.jobs.build.shards import MOST_ROWS, Shard, group_files, send
+from longtail.jobs.build.shards import MOST_ROWS, SIGNED, Shard, group_files, send
 from longtail.storage import files
 
 BITS_PER_KEY, PROBES = 32, 3  # then about one unrelated page in sixty passes
 MOST_FILTER_BYTES = 256 << 20
 FEWEST_BITS_PER_KEY = 8  # a fuller filter would pass nearly every page
 SHARDS_PER_TASK = 16
-COLUMNS = ("id", "language", "text_hash", "signature")
 
 
 def overlapping(work: Work, shards: Sequence[Shard], published: Sequence[Shard]) -> list[Shard]:
@@ -38,7 +37,7 @@ def overlapping(work: Work, shards: Sequence[Shard], published: Sequence[Shard])
 def _mark_keys(shards: Sequence[Shard], size: int, out: str) -> str:
     bits = np.zeros(size, np.uint8)
     for shard in shards:
-        np.bitwise_or.at(bits, *_places(shard.load(*COLUMNS[1:]), size))
+        np.bitwise_or.at(bits, *_places(shard.load(*SIGNED[1:]), size))
     files.write_bytes(f"{out}.bits", bits.tobytes())
     return f"{out}.bits"
 
@@ -53,7 +52,7 @@ def _join(parts: list[str], out: str) -> str:
 
 def _sift(shard: Shard, sieve: str | None, out: str) -> tuple[str | None, int]:
     kept = []
-    for pages in files.stream_tables(shard.paths, COLUMNS):
+    for pages in files.stream_tables(shard.paths, SIGNED):
         if sieve:
             places, masks = _places(pages, len(bits := _load(sieve)))
             pages = pages.filter((bits[places] & masks).all(axis=0).any(axis=1))

@@ -15,6 +15,8 @@ from longtail.storage import files
 FEWEST_ROWS, MOST_ROWS = 5_000, 50_000
 ENOUGH_SHARDS = 64
 
+SIGNED = ("id", "language", "text_hash", "signature")
+
 Inbox = list[str]
 
 
