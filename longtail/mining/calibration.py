@@ -4,6 +4,9 @@ The pairs that would be chosen if the real choices were gone are decoys: nearly 
 chance reaches for this encoder, these languages and this many sentences. Whatever exceeds that is translations.
 """
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.special import expit, gammainc, gammaln, logit
 
@@ -18,12 +21,30 @@ LOWEST_MEAN, LEAST_DEVIATION, REACH_BELOW = 6.0, 5.0, 2.0
 # What stands in where there are few sentences: a value, and how many observations it is worth.
 USUAL_START, USUAL_SCALE, USUAL_MEAN = (5.0, 1), (1.5, 20), (12.0, 15)
 ITERATIONS = 60
+CURVE = np.linspace(-20, 60, 321)  # the heights at which the result is stored
 
 
 def match(rows: np.ndarray, others: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The places of the pairs chosen greedily, best first, such that no sentence is used twice."""
     order = np.lexsort((others, rows, -scores))
     return order[_first_uses(*(np.unique(side, return_inverse=True)[1][order] for side in (rows, others)))]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A rising curve from a match's score to the probability that it is a translation."""
+
+    scores: list[float]
+    log_odds: list[float]
+
+    @classmethod
+    def fit(cls, matches: np.ndarray, decoys: np.ndarray) -> Self:
+        """From the scores of the matches and of the decoys, or of a fair sample of each, in any order."""
+        scores, log_odds = _fit_mixture(np.sort(matches).astype(np.float64), decoys)
+        return cls(scores.tolist(), log_odds.tolist())
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        return expit(np.interp(scores, self.scores, self.log_odds))
 
 
 def decide(
@@ -36,15 +57,14 @@ def decide(
     chosen = match(rows, others, scores)
     rest = np.setdiff1d(np.flatnonzero(~taught), chosen)
     decoys = scores[rest][match(rows[rest], others[rest], scores[rest])]
-    return chosen, probabilities(scores[chosen], decoys) if len(chosen) else np.empty(0)
+    return chosen, Calibration.fit(scores[chosen], decoys).probabilities(scores[chosen])
 
 
-def probabilities(scores: np.ndarray, decoys: np.ndarray) -> np.ndarray:
-    """Fit a mixture of chance and translations to scores in falling order, by expectation maximisation."""
+def _fit_mixture(rising: np.ndarray, decoys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fit a mixture of chance and translations by expectation maximisation. Returns scores and their log odds."""
     low, high = np.quantile(decoys, [1 - TAIL, 0.97]) if len(decoys) else (0, 0)
     scale = _blend(SCALE_PER_SPREAD * (high - low), len(decoys), *USUAL_SCALE)
     tail = by_decoys = np.array([_blend(low + BEST_OVER_SECOND * scale, len(decoys), *USUAL_START), scale])
-    rising = scores[::-1].astype(np.float64)
     share, mean, deviation = 0.1, USUAL_MEAN[0], LEAST_DEVIATION
     for iteration in range(ITERATIONS):
         heights, odds = (rising - tail[0]) / tail[1], logit(share)
@@ -57,12 +77,12 @@ def probabilities(scores: np.ndarray, decoys: np.ndarray) -> np.ndarray:
         share = (right.sum() + 0.5) / (len(right) + 2)
         mean = max((weights @ heights + np.prod(USUAL_MEAN)) / (weights.sum() + USUAL_MEAN[1]), LOWEST_MEAN)
         deviation = max(np.sqrt(weights @ (heights - mean) ** 2 / (weights.sum() + 1)), LEAST_DEVIATION)
-        if iteration >= ITERATIONS // 6:
+        if iteration >= ITERATIONS // 6 and len(rising):
             wrong = np.cumsum(1 - right)
             low, high = np.interp(wrong[-1] * (1 - TAIL * np.array([1, 1 / np.e])), wrong, rising)
             trust = max(1 - share / MOSTLY_CHANCE, 0) * wrong[-1] / (wrong[-1] + 100)
             tail = trust * np.array([low, high - low]) + (1 - trust) * by_decoys
-    return probability[::-1]
+    return tail[0] + tail[1] * CURVE, odds + _log_ratio(CURVE, shape, shape / (mean + REACH_BELOW))
 
 
 def _log_ratio(heights: np.ndarray, shape: float, rate: float) -> np.ndarray:
