@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from math import isnan
 from typing import Any
 
 from longtail.errors import UsageError
@@ -14,16 +15,25 @@ from longtail.storage.userfiles import Row
 
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 # Numbers, bare signs and single words such as @handle can call nothing, and are common as ids and labels.
-_HARMLESS = re.compile(r"[-+]+|[-+]\d*[.,]?\d+([eE][-+]?\d+)?|[-+@]\w+")
+_HARMLESS = re.compile(r"[-+][-+/]*|[-+]\d*[.,]?\d+([eE][-+]?\d+)?|[-+@]\w+")
 
 
 def as_text(cell: str) -> str:
     """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell.lstrip("'")) else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 
 def from_text(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def cell_text(value: object) -> str:
+    """An id, a label or a text from a table. JSON's 1, 1.0 and "1" are the same, but "007" stays."""
+    if isinstance(value, str):
+        return from_text(value.strip())
+    if isinstance(value, float) and (value.is_integer() or isnan(value)):
+        return "" if isnan(value) else str(int(value))
+    return "" if value is None else str(value)
 
 
 def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = (), encoding: str = "utf-8") -> None:
@@ -50,8 +60,11 @@ def write_json(path: str, value: object) -> None:
 
 
 def _cells(values: list[Any]) -> list[Any]:
-    if {list, dict} & set(map(type, values)):
+    kinds = set(map(type, values))
+    if {list, dict} & kinds:
         values = [_json(value) if isinstance(value, list | dict) else value for value in values]
+    elif str not in kinds:
+        return values
     risky = {value: as_text(value) for value in set(values) if isinstance(value, str) and _FORMULA.match(value)}
     return [risky.get(value, value) for value in values] if risky else values
 

@@ -8,17 +8,21 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, TextIO
+from zipfile import BadZipFile
 
 from longtail.errors import UsageError
 from longtail.settings.base import Location
 from longtail.storage import files
 
 Row = dict[str, Any]
+Columns = dict[str, Sequence[Any]]
+Header = Sequence[str]  # columns that a table must have
 HEADER_SEARCH_LINES = 20
+BLOCK_ROWS = 256  # larger blocks would wake the garbage collector
 
 
 def read_lines(path: Location) -> Iterator[str]:
@@ -34,27 +38,41 @@ def read_lines(path: Location) -> Iterator[str]:
                 yield from line.removesuffix("\r").split("\r")
 
 
-def read_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
-    """The rows of a CSV, TSV, JSONL or Parquet file that has the `required` columns.
+def read_rows(path: Location, *headers: Header, keep_empty: bool = False) -> Iterator[Row]:
+    """The rows of a CSV, TSV, JSONL, JSON or Parquet file that has the columns of one of `headers`.
 
-    Those columns come back under the names given, whatever their letter case in the file. Empty rows are
-    skipped, as are title rows above the header.
+    The first that fits counts, and its columns come back under the names given, whatever their letter case in the file.
+    Title rows above the header and blank lines are skipped, and so are rows of empty cells, unless `keep_empty`.
     """
-    name = plain_name(path)
-    if name.endswith(".parquet"):
-        rows = _parquet_rows(path)
-    elif name.endswith((".jsonl", ".ndjson")):
-        rows = _json_rows(path)
-    else:
-        rows = _delimited_rows(path, required)
-    wanted = {column.lower(): column for column in required}
-    columns, names = None, []
-    for number, row in enumerate(rows, 1):
-        if (found := list(row)) != columns:  # once, unless the rows differ
-            columns, names = found, [wanted.get(column.strip().lower(), column.strip()) for column in found]
-            if missing := [column for column in required if column not in names]:
-                raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
-        yield row if names == columns else dict(zip(names, row.values(), strict=True))
+    for block in _blocks(path, headers, keep_empty):
+        yield from (dict(zip(block, row, strict=True)) for row in zip(*block.values(), strict=True))
+
+
+def read_columns(path: Location, *headers: Header) -> dict[str, list[Any]]:
+    """The cells that `read_rows` gives, by column. Where a row lacks a column, that holds None."""
+    columns: dict[str, list[Any]] = {}
+    rows = 0
+    for block in _blocks(path, headers, keep_empty=False):
+        for name, cells in block.items():
+            column = columns.setdefault(name, [])
+            column += [None] * (rows - len(column))
+            column += cells
+        rows += _size(block)
+    for column in columns.values():
+        column += [None] * (rows - len(column))
+    return columns
+
+
+def read_json_list(path: Location) -> list[Row]:
+    with _open_text(path) as file:
+        rows = _parse_json(file.read())
+    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise UsageError(f"{path} is not a JSON list of objects: export it again, or name a file of JSON lines .jsonl.")
+    return rows
+
+
+def is_delimited(path: Location) -> bool:
+    return not plain_name(path).endswith((".parquet", ".jsonl", ".ndjson", ".json"))
 
 
 def plain_name(path: Location) -> str:
@@ -76,67 +94,122 @@ def _open_text(path: Location, newline: str = "") -> Iterator[TextIO]:
     except UnicodeDecodeError as error:
         name, near = "Standard input" if path == "-" else path, error.object[max(error.start - 20, 0) : error.end]
         raise UsageError(f"{name} is not UTF-8 text (at {near!r}): save it as UTF-8.") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
+    except (EOFError, gzip.BadGzipFile, BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise UsageError(f"{path} is cut off or not packed as its name says ({error}): fetch it again.") from None
     except (FileNotFoundError, IsADirectoryError):
         raise UsageError(f"There is no file at {path}: check the path.") from None
 
 
-def _parquet_rows(path: Location) -> Iterator[Row]:
+def _blocks(path: Location, headers: Sequence[Header], keep_empty: bool) -> Iterator[Columns]:
+    """Runs of rows that have the same columns, so that names are checked once a run."""
+    name = plain_name(path)
+    if name.endswith((".xlsx", ".xls", ".ods")):
+        raise UsageError(f"{path} is a workbook: save its sheet as CSV in UTF-8.")
+    if is_delimited(path):
+        blocks = _delimited_blocks(path, headers, keep_empty)
+    elif name.endswith(".parquet"):
+        blocks = _parquet_blocks(path)
+    else:
+        blocks = _json_blocks(read_json_list(path) if name.endswith(".json") else _json_lines(path))
+    number, header = 1, None
+    for block in blocks:
+        header = header or _fitting(block, headers) or headers[0]
+        wanted = {column.lower(): column for column in header}
+        block = {wanted.get(column.strip().lower(), column.strip()): cells for column, cells in block.items()}
+        if missing := [column for column in header if column not in block]:
+            raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
+        number += _size(block)
+        yield block
+
+
+def _size(block: Columns) -> int:
+    return len(next(iter(block.values()), ()))
+
+
+def _fitting(names: Iterable[str], headers: Sequence[Header]) -> Header | None:
+    present = {name.strip().lower() for name in names}
+    return next((header for header in headers if present.issuperset(map(str.lower, header))), None)
+
+
+def _transposed(names: Sequence[str], rows: Iterator[Iterable[Any]]) -> Iterator[Columns]:
+    while some := list(islice(rows, BLOCK_ROWS)):
+        yield {name: cells for name, cells in zip(names, zip(*some, strict=True), strict=True) if name}
+
+
+def _parquet_blocks(path: Location) -> Iterator[Columns]:
     try:
         for table in files.stream_tables([files.locate(path)]):
-            yield from table.to_pylist()
+            yield from (batch.to_pydict() for batch in table.to_batches(BLOCK_ROWS))
     except (FileNotFoundError, ValueError) as error:
         raise UsageError(f"Cannot read {path} as Parquet ({error}): check the file.") from None
 
 
-def _json_rows(path: Location) -> Iterator[Row]:
+def _json_blocks(rows: Iterable[Row]) -> Iterator[Columns]:
+    for names, run in groupby(rows, tuple):
+        yield from _transposed(names, map(dict.values, run))
+
+
+def _json_lines(path: Location) -> Iterator[Row]:
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
-            try:
-                row = json.loads(line)
-            except (ValueError, RecursionError):
-                row = None
-            if not isinstance(row, dict):
+            if not isinstance(row := _parse_json(line), dict):
                 raise UsageError(f"Line {number} of {path} is not a JSON object: write one object a line.")
             yield row
 
 
-def _delimited_rows(path: Location, required: Sequence[str]) -> Iterator[Row]:
+def _parse_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _delimited_blocks(path: Location, headers: Sequence[Header], keep_empty: bool) -> Iterator[Columns]:
     csv.field_size_limit(2**30)
     with _open_text(path) as file:
         head = list(islice(file, HEADER_SEARCH_LINES))
-        position, delimiter, header = _find_header(path, head, required)
+        position, delimiter, names = _find_header(path, head, headers)
         reader = csv.reader(chain(head[position + 1 :], file), delimiter=delimiter, strict=True)
         try:
-            for cells in reader:
-                if len(cells) != len(header):
-                    if "".join(cells[len(header) :]).strip():
-                        raise csv.Error("more cells than the header has")
-                    cells += [""] * (len(header) - len(cells))
-                if delimiter == "\t" and any(_swallows_rows(cell, len(header)) for cell in cells):
-                    raise csv.Error("a quotation mark makes several rows one cell")
-                is_header = cells[0].lstrip("\ufeff") == header[0] and cells[1:] == header[1:] and len(header) > 1
-                if "".join(cells).strip() and not is_header:  # files that were joined repeat it
-                    row = dict(zip(header, cells, strict=False))
-                    row.pop("", None)
-                    yield row
+            yield from _transposed(names, _full_rows(reader, names, keep_empty))
         except csv.Error as error:
             line = position + 1 + reader.line_num
             raise UsageError(f"Line {line} of {path} is malformed ({error}): quote the cell that causes it.") from None
 
 
-def _swallows_rows(cell: str, columns: int) -> bool:
-    return "\n" in cell and cell.count("\t") >= columns - 1
+def _full_rows(reader: Any, names: list[str], keep_empty: bool) -> Iterator[list[str]]:
+    """A cell for each name. The cheap half of each test comes first, since this loop sets the speed of reading."""
+    width, last, tabbed = len(names), names[-1], reader.dialect.delimiter == "\t"
+    for cells in filter(None, reader):
+        if len(cells) != width:
+            if "".join(cells[width:]).strip():
+                raise csv.Error("more cells than the header has")
+            if len(cells) == 1 and not cells[0].strip():
+                continue
+            cells = cells[:width] + [""] * (width - len(cells))
+        if tabbed and "\n" in "".join(cells) and any("\n" in cell and cell.count("\t") >= width - 1 for cell in cells):
+            raise csv.Error("a quotation mark makes several rows one cell")
+        if cells[-1] == last and width > 1 and [cells[0].lstrip("\ufeff"), *cells[1:]] == names:
+            continue  # files that were joined repeat the header
+        if cells[0].strip() or keep_empty or "".join(cells).strip():
+            yield cells
 
 
-def _find_header(path: Location, head: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def _find_header(path: Location, head: list[str], headers: Sequence[Header]) -> tuple[int, str, list[str]]:
+    """A line of one cell may be a title, so the search goes on to the first of several cells that fits."""
+    found = []
     for position, line in enumerate(head):
         for delimiter in "\t,;|" if plain_name(path).endswith(".tsv") else ",\t;|":
-            header = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
-            names = [name.lower() for name in header if name]
-            if set(names) >= {column.lower() for column in required}:
-                if len(set(names)) < len(names):
-                    raise UsageError(f"The header of {path} names a column twice: rename one.")
-                return position, delimiter, header
-    raise UsageError(f"{path} has no header row naming {', '.join(required)}: add one.")
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+            if any(cells) and (header := _fitting(cells, headers)) is not None:
+                found.append((headers.index(header), position, delimiter, cells))
+                break
+        if found and sum(map(bool, found[-1][3])) > 1:
+            break
+    if not found:
+        raise UsageError(f"{path} has no header row naming {', '.join(headers[0])}: add one.")
+    _, position, delimiter, cells = min(found)
+    names = [cell.lower() for cell in cells if cell]
+    if len(set(names)) < len(names):
+        raise UsageError(f"The header of {path} names a column twice: rename one.")
+    return position, delimiter, cells

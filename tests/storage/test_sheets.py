@@ -10,7 +10,7 @@ def test_formulas_stay_text(cell):
     assert as_text(cell) == f"'{cell}"
 
 
-@pytest.mark.parametrize("cell", ["-1", "007", "+0.5", "-1e-3", "-", "++", "@handle", "'tis", "a=b", ""])
+@pytest.mark.parametrize("cell", ["-1", "007", "+0.5", "-1e-3", "-", "++", "+/-", "@handle", "'tis", "a=b", ""])
 def test_ids_and_labels_stay_as_they_are(cell):
     assert as_text(cell) == cell
 

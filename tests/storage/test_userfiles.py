@@ -1,8 +1,13 @@
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from longtail.errors import UsageError
 from longtail.storage import files
-from longtail.storage.userfiles import read_lines, read_rows
+from longtail.storage.sheets import from_text, write_sheet
+from longtail.storage.userfiles import read_columns, read_lines, read_rows
 
 
 @pytest.mark.parametrize(
@@ -56,3 +61,42 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, prefix):
 def test_a_carriage_return_ends_a_line_only_where_there_is_no_line_feed(tmp_path, content, lines):
     (tmp_path / "a.txt").write_bytes(content)
     assert list(read_lines(tmp_path / "a.txt")) == lines
+
+
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("Answer\nitem,Label\n1,a\n", {"item": "1", "label": "a"}),
+        ("item,ANSWER\n1,label\n", {"item": "1", "answer": "label"}),
+        ("answer\nyes\nanswer,\n", {"answer": "yes"}),
+    ],
+)
+def test_neither_a_title_nor_a_row_is_taken_for_the_header(tmp_path, content, first):
+    (tmp_path / "a.csv").write_text(content)
+    assert next(read_rows(tmp_path / "a.csv", ["label"], ["answer"])) == first
+
+
+def test_columns_that_some_rows_lack(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([{"a": 1, "b": 2}, {"c": 3, "A": 4}, {"b": 5, "a": 6}]))
+    assert read_columns(tmp_path / "a.json", ["a"]) == {"a": [1, 4, 6], "b": [2, None, 5], "c": [None, 3, None]}
+
+
+@given(st.lists(st.text("ab é,;|\"'=-\r\n\0\u2028", max_size=6), max_size=6), st.sampled_from(["csv", "tsv"]))
+def test_a_written_sheet_reads_back_by_row_and_by_column(tmp_path_factory, texts, ending):
+    path = f"{tmp_path_factory.getbasetemp()}/sheet.{ending}"
+    write_sheet(path, [{"text": text, "label": "x"} for text in texts], ["text", "label"])
+    found = [row["text"] for row in read_rows(path, ["text"])]
+    assert list(map(from_text, found)) == texts
+    assert read_columns(path, ["text"]).get("text", []) == found
+
+
+@given(
+    st.lists(st.sampled_from([b"text", b'{"text":', b"\xef\xbb\xbf", *(bytes([b]) for b in b'1,;\t"\r\n []{}\0\xff')])),
+    st.sampled_from(["csv", "tsv", "jsonl", "json", "parquet", "csv.gz", "csv.xz", "csv.zip"]),
+)
+def test_any_bytes_give_rows_or_one_sentence(tmp_path_factory, pieces, ending):
+    (path := tmp_path_factory.getbasetemp() / f"any.{ending}").write_bytes(b"".join(pieces))
+    try:
+        assert all("text" in row for row in read_rows(path, ["text"]))
+    except UsageError as error:
+        assert str(path) in str(error)
