@@ -1,9 +1,15 @@
 """What the hot loops share: cached compilation, and Arrow strings as plain arrays."""
 
+import fcntl
+import inspect
+import os
+import stat
 import tempfile
 import unicodedata
 from collections.abc import Callable
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -15,11 +21,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 LETTER, MARK, DIGIT, SPACE, PUNCTUATION, SYMBOL, OTHER = range(7)
 _KINDS = {"L": LETTER, "M": MARK, "N": DIGIT, "Z": SPACE, "P": PUNCTUATION, "S": SYMBOL, "C": OTHER}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile with Numba on first use, and keep the result on disk for the next process."""
     return cast(Function, _Kernel(function))
+
+
+def compile_in_turns(*steps: partial[Any]) -> None:
+    """Run each step that no other process is running, so that workers which start together compile different kernels.
+
+    A step is a small call of a function in a file of its own, which serves as the lock. Nobody waits for one.
+    """
+    for step in steps:
+        with open(inspect.getfile(step.func), "rb") as source:
+            try:
+                fcntl.flock(source, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:  # taken, or on a disk without locks
+                continue
+            step()
 
 
 class _Kernel:
@@ -33,18 +54,43 @@ class _Kernel:
 
     @property
     def _numba_type_(self) -> Any:  # lets one kernel call another
-        return self._compiled._numba_type_
+        return self._inner._numba_type_
+
+    @cached_property
+    def _inner(self) -> Any:
+        """For other kernels to call: it is cached as a part of them, and needs no way in from Python."""
+        return _numba().njit(no_cpython_wrapper=True, **_OPTIONS)(self.py_func)
 
     @cached_property
     def _compiled(self) -> Any:
-        with hidden("scipy.linalg"):  # Numba imports it only to see whether np.convolve can use BLAS
-            import numba.np.arraymath
-        compile_cached = numba.njit(cache=True, nogil=True, error_model="numpy")
-        try:
-            return compile_cached(self.py_func)
-        except RuntimeError:  # both the install and the home folder are read-only
-            numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="longtail-")
-            return compile_cached(self.py_func)
+        numba = _numba()
+        with suppress(RuntimeError):  # both the install and the home folder are read-only
+            return numba.njit(cache=True, **_OPTIONS)(self.py_func)
+        if folder := _private_folder():
+            numba.config.CACHE_DIR = folder
+        return numba.njit(cache=bool(folder), **_OPTIONS)(self.py_func)
+
+
+def _numba() -> Any:
+    with hidden("scipy.linalg"):  # Numba imports it only to see whether np.convolve can use BLAS
+        import numba.np.arraymath
+    return numba
+
+
+def _private_folder() -> str | None:
+    """This user's folder among the temporary files, if nobody else can change it: Numba's cache is pickles."""
+    try:
+        folder = Path(tempfile.gettempdir()).resolve() / f"longtail-kernels-{os.geteuid()}"
+        folder.mkdir(0o700, exist_ok=True)
+        own, above = folder.lstat(), [parent.stat() for parent in folder.parents]
+    except OSError:
+        return None
+    can_be_swapped = any(
+        status.st_uid not in (0, os.geteuid()) or (status.st_mode & 0o022 and not status.st_mode & stat.S_ISVTX)
+        for status in above
+    )
+    is_private = (own.st_uid, own.st_mode & ~stat.S_ISGID) == (os.geteuid(), stat.S_IFDIR | 0o700)
+    return str(folder) if is_private and not can_be_swapped else None
 
 
 def code_points(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
