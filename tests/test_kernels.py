@@ -31,7 +31,8 @@ def test_with_no_writable_cache_kernels_are_kept_in_one_private_folder_or_not_at
     hits = []
     for _ in range(2):
         monkeypatch.setattr(config, "CACHE_DIR", "")
-        assert (compiled := kernels.kernel(double))(21) == 42
+        compiled = kernels.kernel(double)
+        assert compiled(21) == 42
         hits.append(sum(compiled._compiled.stats.cache_hits.values()))
     assert (hits, any(temporary.iterdir())) == ([0, is_safe], is_safe)
     assert list(temporary.parent.iterdir()) == [temporary]
