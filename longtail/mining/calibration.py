@@ -1,4 +1,4 @@
-"""Matches candidates one to one, and turns their scores into probabilities without any gold pairs.
+"""Turns the scores of matched pairs into probabilities without any gold pairs.
 
 The pairs that would be chosen if the real choices were gone are decoys: nearly all are wrong, so they show how high
 chance reaches for this encoder, these languages and this many sentences. Whatever exceeds that is translations.
@@ -10,8 +10,6 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, gammainc, gammaln, logit
 
-from longtail.kernels import kernel
-
 # Chance: the top quarter of wrong matches falls off exponentially, and a few near-translations reach further.
 TAIL, FAR_TAIL, FAR_REACH = 0.25, 0.002, 3
 SCALE_PER_SPREAD, BEST_OVER_SECOND = 0.55, 0.8  # how that tail follows from the decoys'
@@ -22,12 +20,6 @@ LOWEST_MEAN, LEAST_DEVIATION, REACH_BELOW = 6.0, 5.0, 2.0
 USUAL_START, USUAL_SCALE, USUAL_MEAN = (5.0, 1), (1.5, 20), (12.0, 15)
 ITERATIONS = 60
 CURVE = np.linspace(-20, 60, 321)  # the heights at which the result is stored
-
-
-def match(rows: np.ndarray, others: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The places of the pairs chosen greedily, best first, such that no sentence is used twice."""
-    order = np.lexsort((others, rows, -scores))
-    return order[_first_uses(*(np.unique(side, return_inverse=True)[1][order] for side in (rows, others)))]
 
 
 @dataclass(frozen=True)
@@ -45,19 +37,6 @@ class Calibration:
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return expit(np.interp(scores, self.scores, self.log_odds))
-
-
-def decide(
-    rows: np.ndarray, others: np.ndarray, scores: np.ndarray, taught: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The places of the matched pairs, best first, and the probability that each is a translation.
-
-    `taught` marks candidates with a sentence that self-training has seen. They score too well to be decoys.
-    """
-    chosen = match(rows, others, scores)
-    rest = np.setdiff1d(np.flatnonzero(~taught), chosen)
-    decoys = scores[rest][match(rows[rest], others[rest], scores[rest])]
-    return chosen, Calibration.fit(scores[chosen], decoys).probabilities(scores[chosen])
 
 
 def _fit_mixture(rising: np.ndarray, decoys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -95,12 +74,3 @@ def _log_ratio(heights: np.ndarray, shape: float, rate: float) -> np.ndarray:
 
 def _blend(measured: float, count: int, usual: float, worth: int) -> float:
     return (measured * count + usual * worth) / (count + worth)
-
-
-@kernel
-def _first_uses(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    chosen, taken = np.zeros(len(rows), np.bool_), np.zeros((2, len(rows)), np.bool_)
-    for place in range(len(rows)):
-        if not (taken[0, rows[place]] or taken[1, others[place]]):
-            chosen[place] = taken[0, rows[place]] = taken[1, others[place]] = True
-    return chosen

@@ -1,11 +1,11 @@
 """Which pages may be translations of each other, going by hreflang and by their addresses."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import product
+from collections.abc import Iterable
 from urllib.parse import unquote
 
+import numpy as np
+import pyarrow as pa
 import xxhash
 
 MOST_PAGES_A_LINK = 4  # many pages name the home page as their translation
@@ -34,14 +34,13 @@ def hash_text(text: str) -> int:
     return xxhash.xxh3_64_intdigest(text.encode(errors="replace")) >> 1
 
 
-def linked_pages(left: Iterable[Sequence[int]], right: Iterable[Sequence[int]]) -> set[tuple[int, int]]:
-    """The positions of the pages that share a key."""
-    holders: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for page, keys in enumerate(left):
-        for key in keys:
-            holders[key][0].append(page)
-    for page, keys in enumerate(right):
-        for key in keys:
-            if key in holders:
-                holders[key][1].append(page)
-    return {pair for both in holders.values() if max(map(len, both)) <= MOST_PAGES_A_LINK for pair in product(*both)}
+def linked_pages(left: pa.Table, right: pa.Table) -> list[np.ndarray]:
+    """Of two tables with a row for each `page` and each of its `links`, the pages that share one."""
+    sides = []
+    for table in (left, right):
+        _, owners, counts = np.unique(table["links"].to_numpy(), return_inverse=True, return_counts=True)
+        sides.append(table.filter(counts[owners] <= MOST_PAGES_A_LINK).sort_by("links"))
+    first, second = (side["links"].to_numpy() for side in sides)
+    starts, ends = np.searchsorted(second, first), np.searchsorted(second, first, "right")
+    places, offsets = np.nonzero(np.arange(MOST_PAGES_A_LINK) < (ends - starts)[:, None])
+    return [sides[0]["page"].to_numpy()[places], sides[1]["page"].to_numpy()[starts[places] + offsets]]

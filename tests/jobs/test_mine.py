@@ -42,14 +42,23 @@ def texts(folder):
     return sorted((row["source"], row["target"]) for row in rows(folder))
 
 
+def cut_finely(monkeypatch, held):
+    monkeypatch.setattr(mine.shards, "SMALLEST_SHARD", 50)
+    monkeypatch.setattr(mine.shards, "SHELF_ROWS", 60)
+    monkeypatch.setattr(mine.neighbours, "HELD_ROWS", 100)
+    monkeypatch.setattr(mine.neighbours, "FEWEST_STREAMED", 100)
+    monkeypatch.setattr(mine.finalists, "BLOCK_ROWS", 100)
+    monkeypatch.setattr(mine.joins, "HELD_KEYS", held)
+    monkeypatch.setattr(mine.joins, "ANSWERED_AT_ONCE", 50)
+    monkeypatch.setattr(mine.pages, "PAGES_AT_ONCE", 4)
+    monkeypatch.setattr(mine.versions, "BUNDLE_SENTENCES", 50)
+
+
 def test_hidden_pairs_are_found_however_the_work_is_cut(tmp_path, monkeypatch):
     pairs = translations(70, 0)
     assert run(tmp_path, pairs, 200).pairs == len(rows(tmp_path / "out"))
     assert set(pairs) <= set(texts(tmp_path / "out")) and len(rows(tmp_path / "out")) <= 72
-    monkeypatch.setattr(mine.shards, "SMALLEST_SHARD", 50)
-    monkeypatch.setattr(mine.neighbours, "HELD_ROWS", 100)
-    monkeypatch.setattr(mine.neighbours, "FEWEST_STREAMED", 100)
-    monkeypatch.setattr(mine.finalists, "BLOCK_ROWS", 200)
+    cut_finely(monkeypatch, 1000)
     run(tmp_path, pairs, 200, "cut")
     whole, cut = ({row["source_id"]: row["score"] for row in rows(tmp_path / out)} for out in ("out", "cut"))
     assert cut == pytest.approx(whole, abs=1e-4)
@@ -102,7 +111,7 @@ def test_a_run_that_died_while_publishing_ends_without_doubles(tmp_path, monkeyp
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(mine.files, "write_table", write_table)
         run(tmp_path, translations(10, 0))
-    assert len(rows(tmp_path / "out")) == 4
+    assert 0 < len(rows(tmp_path / "out")) < 10
     run(tmp_path, translations(10, 0))
     assert texts(tmp_path / "out") == sorted(translations(10, 0))
 
@@ -116,12 +125,12 @@ def add_pages(out, label, name, pages):
     pq.write_table(pa.Table.from_pylist(documents, DOCUMENTS), out / "documents" / label / f"{name}.parquet")
 
 
-def add_translated_page(out, number):
+def add_translated_page(out, number, folders=("hsb", "de")):
     """Its third and fourth sentences are one in the translation. Returns the pairs."""
     pairs = translations(8, number)
     joined = (f"{pairs[2][0]} {pairs[3][0]}", f"{pairs[2][1][:-1]} {pairs[3][1].lower()}")
     pairs = [*pairs[:2], joined, *pairs[4:]]
-    for label, code, side in zip(LABELS.values(), ("hsb", "de"), zip(*pairs, strict=True), strict=True):
+    for label, code, side in zip(LABELS.values(), folders, zip(*pairs, strict=True), strict=True):
         add_pages(out, label, number, {f"a.example/{code}/{number}": side})
     return pairs
 
@@ -162,6 +171,25 @@ def test_the_cap_takes_linked_pages_and_then_the_same_hosts(tmp_path):
     summary = longtail.mine(*sides, tmp_path / "out", encoder=tiny_model(), max_big_side=8)
     assert summary.notes[0].startswith("Took 8 of 99 deu_Latn sentences")
     assert texts(tmp_path / "out") == sorted([*pairs, extra[0]])
+
+
+def test_pages_are_paired_and_capped_alike_however_the_work_is_cut(tmp_path, monkeypatch):
+    pairs = [pair for number in range(8) for pair in add_translated_page(tmp_path, number)]
+    pairs += add_translated_page(tmp_path, 8, ("sula", "schule"))  # only their sentences tie these two
+    add_pages(tmp_path, "hsb_Latn", "more", {"b.example/x": [pairs[0][0]]})
+    far = {f"far.example/{n}": [pair[1] for pair in translations(3, 60 + n)] for n in range(60)}
+    add_pages(tmp_path, "deu_Latn", "more", far)
+    sides = [tmp_path / "documents" / label for label in LABELS.values()]
+    first = longtail.mine(*sides, tmp_path / "out", encoder=tiny_model(), max_big_side=200)
+    assert texts(tmp_path / "out") == sorted(pairs)
+    cut_finely(monkeypatch, 250)
+    assert longtail.mine(*sides, tmp_path / "cut", encoder=tiny_model(), max_big_side=200).notes == first.notes
+    assert rows(tmp_path / "cut") == [row | {"score": pytest.approx(row["score"])} for row in rows(tmp_path / "out")]
+
+
+def test_a_cap_without_a_small_side(tmp_path):
+    add_pages(tmp_path, "deu_Latn", "a", {"a.example/x": [pair[1] for pair in translations(3, 0)]})
+    assert mine_dataset(tmp_path, max_big_side=1).notes[-1].startswith("The hsb_Latn side has no sentences")
 
 
 @pytest.mark.parametrize("count", [0, 300])

@@ -1,3 +1,4 @@
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -67,6 +68,11 @@ def test_copies():
     assert not is_copy("Vista nocturna amb rebat dins la mar.", "Vista nocturna con reflejo en el mar.")
 
 
+def linked(*sides):
+    rows = [[{"page": page, "links": key} for page, keys in enumerate(side) for key in keys] for side in sides]
+    return set(zip(*linked_pages(*map(pa.Table.from_pylist, rows)), strict=True))
+
+
 def test_pages_link_by_hreflang_and_by_address():
     links = Links(["hsb", "de", "german"])
     left = [
@@ -76,5 +82,5 @@ def test_pages_link_by_hreflang_and_by_address():
     ]
     addresses = ["a.example/schule", "b.example/de-DE/news/7.html", "c.example/p?id=1", "c.example/p?id=2&lang=de"]
     right = [links.of(f"https://{address}", []) for address in addresses]
-    assert linked_pages(left, right) == {(0, 0), (1, 1), (2, 2)}
-    assert not linked_pages([links.of(f"https://a.example/{n}", ["https://a.example/schule"]) for n in range(9)], right)
+    assert linked(left, right) == {(0, 0), (1, 1), (2, 2)}
+    assert not linked([links.of(f"https://a.example/{n}", ["https://a.example/schule"]) for n in range(9)], right)

@@ -7,6 +7,8 @@ import pyarrow as pa
 
 from longtail.storage import files
 
+Sized = tuple[str, int]  # a file, and its rows
+
 
 def write_arrays(path: str, **arrays: np.ndarray) -> str:
     content = io.BytesIO()
@@ -19,6 +21,18 @@ def read_arrays(path: str, *names: str) -> dict[str, np.ndarray]:
     """The arrays with these names, or all."""
     with files.filesystem(path).open(path) as file, np.load(file) as arrays:
         return {name: arrays[name] for name in names or arrays}
+
+
+def as_column(matrix: np.ndarray) -> pa.Array:
+    """Each row as one value, so that it can go through a shuffle."""
+    kind = pa.binary(matrix.shape[1] * matrix.itemsize)
+    return pa.Array.from_buffers(kind, len(matrix), [None, pa.py_buffer(np.ascontiguousarray(matrix))])
+
+
+def as_matrix(column: pa.ChunkedArray, kind: type) -> np.ndarray:
+    values, width = column.combine_chunks(), column.type.byte_width
+    content = np.frombuffer(values.buffers()[1] or b"", np.uint8)[values.offset * width :][: len(values) * width]
+    return content.reshape(-1, width).view(kind)
 
 
 def write_bundle(prefix: str, rows: np.ndarray, texts: list[str], vectors: np.ndarray) -> None:

@@ -1,78 +1,86 @@
 """Merges mined and aligned pairs. A published sentence is never paired again, which makes every rerun safe."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from longtail.corpus.schemas import conform
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import read_arrays
-from longtail.jobs.mine.rounds import Matches
+from longtail.jobs.mine.arrays import Sized
+from longtail.jobs.mine.contest import ENDS, ROWS, contest, write_claims
+from longtail.jobs.mine.joins import look_up, regroup, write_tables
+from longtail.jobs.mine.matches import Matches
 from longtail.jobs.mine.shards import Side
 from longtail.mining.sentences import sentence_key, split_sentences
 from longtail.storage import files
 
-ENDS = ("small", "big")
 # Pairs before they get their text. Aligned ones may join sentences, and name the page that they were aligned on.
 CHOSEN = pa.schema(
     [
-        *((f"{end}_rows", pa.list_(pa.int64())) for end in ENDS),
+        ("name", pa.int64()),
+        ("rank", pa.float64()),
+        *((column, pa.list_(pa.int64())) for column in ROWS),
         *((f"{end}_{name}", pa.string()) for end in ENDS for name in ("id", "url")),
         ("score", pa.float32()),
     ]
 )
-FILE_ROWS = 500_000
-ALIGNED_LEAD = 0.3  # half of a split sentence also looks like a sure match, but only the alignment has it whole
+FILE_ROWS = 250_000
 
 _JOINED = re.compile(r":\d+-\d+$")  # the id of several sentences of a page
 
 
 def choose(
     work: Work, matches: Matches, aligned: list[str], sides: Mapping[str, Side], published: list[str], least: float
-) -> tuple[list[str], float]:
-    """Files of the new pairs, best first, and the best score that any candidate had."""
-    return work.map("choose pairs", _choose, [matches], aligned, sides, published, least)[0]
+) -> tuple[list[list[str]], float]:
+    """The new pairs as CHOSEN, in a group of files for each file to publish, and the best score of any candidate."""
+    step = "choose pairs"
+    offers = work.map(step, _claim_mined, matches.winners, matches, least)
+    offers += work.map(step, _claim_aligned, aligned, least)
+    claims, held = [offer for offer, _ in offers], []
+    for column, side in sides.items():
+        keys = work.map("read published pairs", _published_keys, published, column)
+        held.append(look_up(work, "find published sentences", keys, "key", side.index("key", "row")))
+    claims += work.map(step, _claim_published, list(zip(*held, strict=True)))
+    paths, counts = zip(*(part.winners for part in contest(work, step, claims)), strict=True)
+    chosen = regroup(work, step, paths, "name", -(-sum(counts) // FILE_ROWS)) if any(counts) else []
+    return chosen, max(best for _, best in offers)
 
 
-def _choose(
-    matches: Matches, aligned: list[str], sides: Mapping[str, Side], published: list[str], least: float, out: str
-) -> tuple[list[str], float]:
-    *matched, probability = read_arrays(matches.arrays).values()
-    bounds = np.arange(len(probability) + 1, dtype=np.int32)
-    lists = {f"{end}_rows": pa.ListArray.from_arrays(bounds, rows) for end, rows in zip(ENDS, matched, strict=True)}
-    mined = conform(pa.table({"score": np.float32(probability)}), CHOSEN, **lists)
-    table = pa.concat_tables([mined, files.read_table(aligned, CHOSEN.names).cast(CHOSEN) if aligned else mined[:0]])
+def _claim_mined(path: str, matches: Matches, least: float, out: str) -> tuple[Sized, float]:
+    table = matches.read(path)
+    bounds, score = np.arange(len(table) + 1, dtype=np.int32), np.float32(table["probability"].to_numpy())
+    lists = {column: pa.ListArray.from_arrays(bounds, table[column].combine_chunks()) for column in ROWS}
+    return _claim(conform(table, CHOSEN, score=score, rank=score, **lists), least, out)
+
+
+def _claim_aligned(path: str, least: float, out: str) -> tuple[Sized, float]:
+    return _claim(files.read_table([path]).cast(CHOSEN), least, out)
+
+
+def _claim(table: pa.Table, least: float, out: str) -> tuple[Sized, float]:
     scores = table["score"].to_numpy()
-    rank = scores + ALIGNED_LEAD * (np.arange(len(table)) >= len(mined))
-    order = np.argsort(-rank, kind="stable")
-    table = table.take(order[scores[order] >= least])
-
-    taken = [_published(published, column, side) for column, side in sides.items()]
-    free = np.zeros(len(table), bool)
-    for place, pair in enumerate(zip(*(table[f"{end}_rows"] for end in ENDS), strict=True)):
-        small, big = (rows.as_py() for rows in pair)
-        if not (taken[0][small].any() or taken[1][big].any()):
-            free[place] = taken[0][small] = taken[1][big] = True
-    table = table.filter(free).sort_by([("score", "descending")])
-    starts = range(0, len(table), FILE_ROWS)
-    paths = [files.write_table(f"{out}-{start}.parquet", table.slice(start, FILE_ROWS)) for start in starts]
-    return paths, float(scores.max(initial=0))
+    return write_claims(f"{out}.parquet", table.filter(scores >= least)), float(scores.max(initial=0))
 
 
-def _published(paths: list[str], column: str, side: Side) -> np.ndarray:
-    """Which rows of a side the published pairs hold, alone or joined."""
-    keys: set[int] = set()
-    for table in files.stream_tables(paths, [f"{column}_id", column]):
-        for name, text in zip(*table.to_pydict().values(), strict=True):
-            keys.update(map(sentence_key, [text, *_possible_parts(text)] if _JOINED.search(name) else [text]))
-    rows, taken = side.rows_of(np.fromiter(keys, np.int64)), np.zeros(len(side), bool)
-    taken[rows[rows >= 0]] = True
-    return taken
+def _claim_published(fetched: Sequence[list[str]], out: str) -> Sized:
+    taken = [files.read_table(paths, ["row"])["row"].to_numpy() for paths in fetched]
+    return write_claims(f"{out}.parquet", CHOSEN.empty_table(), taken)
+
+
+def _published_keys(path: str, column: str, out: str) -> list[str]:
+    """Of the sentences of one side that published pairs hold, alone or joined."""
+
+    def keys(table: pa.Table) -> pa.Table:
+        pairs = zip(*table.to_pydict().values(), strict=True)
+        texts = (part for name, text in pairs for part in (_possible_parts(text) if _JOINED.search(name) else [text]))
+        return pa.table({"key": np.fromiter(map(sentence_key, texts), np.int64)})
+
+    return [write_tables(f"{out}.parquet", map(keys, files.stream_tables([path], [f"{column}_id", column])))]
 
 
 def _possible_parts(text: str) -> list[str]:
     """A joint may have been a line's end, which the text no longer shows."""
     cuts = [space.start() for space in re.finditer(" ", text)]
-    return [*split_sentences(text), *(text[:cut] for cut in cuts), *(text[cut:] for cut in cuts)]
+    return [text, *split_sentences(text), *(text[:cut] for cut in cuts), *(text[cut:] for cut in cuts)]

@@ -1,9 +1,14 @@
 """Scores each small-side sentence's neighbours, and keeps the best few with all that later rounds need."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import write_arrays, write_bundle
+from longtail.jobs.mine.arrays import Sized, as_column, as_matrix, read_arrays, write_arrays, write_bundle
+from longtail.jobs.mine.joins import Shelf, answers, look_up
 from longtail.jobs.mine.neighbours import Neighbours, lists_at
 from longtail.jobs.mine.profiles import Profile
 from longtail.mining import evidence
@@ -11,6 +16,7 @@ from longtail.mining.evidence import Comparison, is_copy, rival_level
 from longtail.mining.neighbours import unpack
 from longtail.mining.strangers import are_strangers
 from longtail.mining.surface import Surface
+from longtail.storage import files
 
 BLOCK_ROWS = 8192
 FINALISTS = 4
@@ -18,21 +24,51 @@ SPELLING_RIVALS = 8
 LEAST_COPY_SPELLING = 0.5
 
 
+Block = tuple[int, int]  # a range of the small side's rows
+
+
 def find_finalists(work: Work, small: Profile, big: Profile, neighbours: Neighbours) -> list[str]:
     """For each block a prefix. Its `.npz` has the pairs' numbers, and `-0` and `-1` have each side's sentences."""
     blocks = [(first, min(first + BLOCK_ROWS, len(small.side))) for first in range(0, len(small.side), BLOCK_ROWS)]
     sizes = [end - first for first, end in blocks]
-    return work.map("score", _score, blocks, small, big, neighbours, sizes=sizes, unit="sentences")
+    listed = work.map("list neighbours", _list_targets, blocks, neighbours.forward)
+    texts = big.side.index("row", "text")
+    index = replace(texts, shelves=[_WithNeighbours(shelf, neighbours.backward) for shelf in texts.shelves])
+    items = list(zip(blocks, look_up(work, "fetch neighbours", listed, "target", index), strict=True))
+    scored = work.map("score", _score, items, small, big, neighbours.forward, sizes=sizes, unit="sentences")
+
+    askers = [[f"{prefix}.parquet"] for prefix in scored]
+    targets = look_up(work, "fetch finalists", askers, "target", big.side.index("row", "text", "vector"))
+    rivals = look_up(work, "fetch rivals", askers, "rivals", small.side.index("row", "text"))
+    fetched = list(zip(blocks, scored, targets, rivals, strict=True))
+    return work.map("check finalists", _check, fetched, small, big, sizes=sizes, unit="sentences")
 
 
-def _score(block: tuple[int, int], small: Profile, big: Profile, neighbours: Neighbours, out: str) -> str:
+@dataclass(frozen=True)
+class _WithNeighbours:
+    shelf: Shelf
+    lists: list[Sized]
+
+    def read(self) -> tuple[np.ndarray, pa.Table]:
+        rows, table = self.shelf.read()
+        return rows, table.append_column("lists", as_column(lists_at(self.lists, rows)))
+
+
+def _list_targets(block: Block, forward: list[Sized], out: str) -> list[str]:
+    others, _ = unpack(lists_at(forward, np.arange(*block)))
+    return [files.write_table(f"{out}.parquet", pa.table({"target": others[others >= 0]}))]
+
+
+def _score(item: tuple[Block, list[str]], small: Profile, big: Profile, forward: list[Sized], out: str) -> str:
+    """Writes the finalists' numbers, and their distinct targets with the rows of each one's rivals."""
+    block, fetched = item
     rows, rarities = np.arange(*block), np.stack([small.rarities(), big.rarities()])
-    others, meaning = unpack(lists_at(neighbours.forward, rows))
+    others, meaning = unpack(lists_at(forward, rows))
     found = others >= 0
     targets, right = np.unique(others[found], return_inverse=True)
-    left = np.nonzero(found)[0]
-    back, back_meaning = unpack(lists_at(neighbours.backward, targets))
-    texts = [side.side.table(wanted)["text"].to_pylist() for side, wanted in ((small, rows), (big, targets))]
+    left, neighbours = np.nonzero(found)[0], answers(fetched, targets)
+    back, back_meaning = unpack(as_matrix(neighbours["lists"], np.int64))
+    texts = [table["text"].to_pylist() for table in (small.side.read(*block, "text"), neighbours)]
 
     compared = Comparison(Surface.of(texts[0]), Surface.of(texts[1]), rarities)
     spelling = np.zeros_like(meaning)
@@ -47,32 +83,46 @@ def _score(block: tuple[int, int], small: Profile, big: Profile, neighbours: Nei
     )
     order = np.lexsort((evidence.ODD_LENGTH * abs(ratio) - score, left))
     best = order[np.arange(len(order)) - np.searchsorted(left, left) < FINALISTS]
-    kept, places = np.unique(right[best], return_inverse=True)
-    left, right, texts[1] = left[best], places, [texts[1][place] for place in kept]
-    rivals = _spelling_of_rivals(small, Surface.of(texts[1]), back[kept, :SPELLING_RIVALS], rarities)
-
-    copies = spelling[found][best] > LEAST_COPY_SPELLING
+    left, right, copies = left[best], right[best], spelling[found][best] > LEAST_COPY_SPELLING
     copies[copies] = [is_copy(texts[0][a], texts[1][b]) for a, b in zip(left[copies], right[copies], strict=True)]
+
+    kept, right = np.unique(right, return_inverse=True)
+    rivals = pa.array(back[kept, :SPELLING_RIVALS].tolist(), pa.list_(pa.int64()))
+    files.write_table(f"{out}.parquet", pa.table({"target": targets[kept], "rivals": rivals}))
+    write_arrays(f"{out}.npz", left=left, right=right, score=score[best], ratio=ratio[best], copies=copies)
+    return out
+
+
+def _check(item: tuple[Block, str, list[str], list[str]], small: Profile, big: Profile, out: str) -> str:
+    """Adds what is worth its cost only for finalists: their targets' rivals in spelling, and each one's language."""
+    block, scored, fetched_targets, fetched_rivals = item
+    left, right, score, ratio, copies = read_arrays(f"{scored}.npz").values()
+    kept = files.read_table([f"{scored}.parquet"])
+    rows, targets = np.arange(*block), kept["target"].to_numpy()
+    tables = small.side.read(*block, "text", "vector"), answers(fetched_targets, targets)
     strangers = []
-    for number, (own, other, wanted) in enumerate(((small, big, rows), (big, small, targets[kept]))):
-        strangers.append(are_strangers(texts[number], own.side.label, own.shares, other.side.label))
-        write_bundle(f"{out}-{number}", wanted, *own.read(wanted))
+    for number, (own, other, wanted) in enumerate(((small, big, rows), (big, small, targets))):
+        texts, vectors = own.unpack(tables[number])
+        strangers.append(are_strangers(texts, own.side.label, own.shares, other.side.label))
+        write_bundle(f"{out}-{number}", wanted, texts, vectors)
+    back = pc.list_flatten(kept["rivals"]).to_numpy().reshape(-1, SPELLING_RIVALS)
+    rivals = _spelling_of_rivals(fetched_rivals, Surface.of(texts), back, np.stack([small.rarities(), big.rarities()]))
     write_arrays(
         f"{out}.npz",
         rows=rows[left],
-        others=targets[kept][right],
-        score=(score[best] - evidence.SPELLING_OF_RIVALS * rivals[right]).astype(np.float32),
-        ratio=ratio[best],
+        others=targets[right],
+        score=(score - evidence.SPELLING_OF_RIVALS * rivals[right]).astype(np.float32),
+        ratio=ratio,
         copies=copies,
         strangers=strangers[0][left] | strangers[1][right],
     )
     return out
 
 
-def _spelling_of_rivals(small: Profile, targets: Surface, back: np.ndarray, rarities: np.ndarray) -> np.ndarray:
+def _spelling_of_rivals(fetched: list[str], targets: Surface, back: np.ndarray, rarities: np.ndarray) -> np.ndarray:
     """How much each target's own neighbours, in whatever block they are, resemble it in spelling."""
     sources, left = np.unique(back[back >= 0], return_inverse=True)
-    compared = Comparison(Surface.of(small.side.table(sources)["text"].to_pylist()), targets, rarities)
+    compared = Comparison(Surface.of(answers(fetched, sources)["text"].to_pylist()), targets, rarities)
     spelling = np.zeros(back.shape, np.float32)
     spelling[back >= 0] = compared.spelling(left, np.nonzero(back >= 0)[0])
     return rival_level(spelling, back >= 0)

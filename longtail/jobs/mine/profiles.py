@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import read_arrays, write_arrays
-from longtail.jobs.mine.neighbours import Sized
+from longtail.jobs.mine.arrays import Sized, as_matrix, read_arrays, write_arrays
 from longtail.jobs.mine.shards import Shard, Side
 from longtail.jobs.mine.sides import IDENTIFIED_LINES
 from longtail.mining.spaces import Space
@@ -29,10 +29,9 @@ class Profile:
     def rarities(self) -> np.ndarray:
         return read_arrays(self.arrays, "rarities")["rarities"]
 
-    def read(self, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """Texts and corrected vectors."""
-        texts, vectors = self.side.read(rows)
-        return texts, self.space().correct(vectors)
+    def unpack(self, table: pa.Table) -> tuple[list[str], np.ndarray]:
+        """The texts and corrected vectors of some of the side's sentences."""
+        return table["text"].to_pylist(), self.space().correct(as_matrix(table["vector"], np.float16))
 
 
 def profile_sides(work: Work, sides: list[Side], correction: str) -> list[Profile]:
@@ -44,13 +43,14 @@ def encode_for_search(work: Work, profile: Profile) -> list[Sized]:
 
 
 def _profile(side: Side, correction: str, out: str) -> Profile:
-    texts, vectors = side.read(np.arange(min(len(side), SAMPLE_ROWS)))
+    sample = side.read(0, SAMPLE_ROWS, "text", "vector")
+    texts, vectors = sample["text"].to_pylist(), as_matrix(sample["vector"], np.float16)
     arrays = write_arrays(
         f"{out}.npz", rarities=Surface.of(texts).rarities(), **Space.fit(vectors, correction)._asdict()
     )
     return Profile(side, arrays, label_shares(texts[:IDENTIFIED_LINES]))
 
 
-def _encode(shard: Shard, arrays: str, out: str) -> tuple[str, int]:
-    corrected = Space(**read_arrays(arrays, *Space._fields)).correct(shard.read()[1])
+def _encode(shard: Shard, arrays: str, out: str) -> Sized:
+    corrected = Space(**read_arrays(arrays, *Space._fields)).correct(as_matrix(shard.read(["vector"])[0], np.float16))
     return write_arrays(f"{out}.npz", **Codes.of(corrected, shard.first)._asdict()), shard.count

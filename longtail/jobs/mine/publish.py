@@ -11,7 +11,8 @@ from longtail.corpus.schemas import PAIRS
 from longtail.engines import Work
 from longtail.engines.work import digest
 from longtail.errors import UsageError
-from longtail.jobs.mine.choice import ENDS
+from longtail.jobs.mine.contest import ENDS, ROWS
+from longtail.jobs.mine.joins import answers, look_up
 from longtail.jobs.mine.shards import Side
 from longtail.storage import files
 
@@ -73,22 +74,27 @@ class PairFolder:
         files.write_bytes(f"{self.path}/{RECORD}", json.dumps(record).encode())
 
 
-def publish(work: Work, folder: PairFolder, chosen: list[str], sides: Mapping[str, Side]) -> None:
+def publish(work: Work, folder: PairFolder, chosen: list[list[str]], sides: Mapping[str, Side]) -> None:
     """`sides` are named by their columns, small side first."""
+    fetched = [
+        look_up(work, "fetch pairs", chosen, column, side.index("row", "id", "text", "url"))
+        for column, side in zip(ROWS, sides.values(), strict=True)
+    ]
     name = digest(folder.run, folder.files())[:12]
-    items = [(path, f"{folder.path}/{name}-{number:05}.parquet") for number, path in enumerate(chosen)]
-    work.map("publish pairs", _write, items, sides, unit="files")
+    paths = [f"{folder.path}/{name}-{number:05}.parquet" for number in range(len(chosen))]
+    work.map("publish pairs", _write, list(zip(paths, chosen, *fetched, strict=True)), list(sides), unit="files")
 
 
-def _write(item: tuple[str, str], sides: Mapping[str, Side], out: str) -> None:
-    chosen = files.read_table([item[0]])
+def _write(item: tuple[str, list[str], list[str], list[str]], names: list[str], out: str) -> None:
+    path, parts, *fetched = item
+    chosen = files.read_table(parts).sort_by([("score", "descending"), ("name", "ascending")])
     columns = {"score": chosen["score"]}
-    for end, (name, side) in zip(ENDS, sides.items(), strict=True):
+    for end, name, paths in zip(ENDS, names, fetched, strict=True):
         rows = chosen[f"{end}_rows"].combine_chunks()
-        sentences = side.table(rows.values.to_numpy())
+        sentences = answers(paths, rows.values.to_numpy())
         columns[name] = pc.binary_join(pa.ListArray.from_arrays(rows.offsets, sentences["text"].combine_chunks()), " ")
         for column in ("id", "url"):
             columns[f"{name}_{column}"] = pc.coalesce(
                 chosen[f"{end}_{column}"], sentences[column].take(rows.offsets[:-1])
             )
-    files.write_table(item[1], pa.table([columns[name] for name in PAIRS.names], PAIRS))
+    files.write_table(path, pa.table([columns[name] for name in PAIRS.names], PAIRS))

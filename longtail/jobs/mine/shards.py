@@ -4,22 +4,24 @@ Each shard holds a range of keys, in order. So a sentence's row number does not 
 the first rows are a fair sample, and a stored file's name says which sentences it may hold.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
 
 import numpy as np
 import pyarrow as pa
 
 from longtail.engines import Work
 from longtail.engines.work import digest
-from longtail.jobs.mine.arrays import read_arrays, write_arrays
+from longtail.jobs.mine.arrays import as_column, read_arrays, write_arrays
+from longtail.jobs.mine.joins import Index, first_of_each, fold
 from longtail.jobs.mine.sides import SENTENCES, Read
 from longtail.mining.encoders import embed_for_mining
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files
 
 SMALLEST_SHARD, LARGEST_SHARD, USUAL_SHARDS = 1024, 65_536, 64
+SHELF_ROWS = 32_768
 KEY_BITS = 63
 
 
@@ -28,16 +30,39 @@ class Shard:
     sentences: str
     first: int  # row number
     count: int
+    lowest_key: int
     vectors: list[str]  # the stored files that hold them
 
-    def read(self) -> tuple[list[str], np.ndarray]:
-        table = files.read_table([self.sentences], ["key", "text"])
-        keys, vectors = table["key"].to_numpy(), None
+    def read(self, columns: Sequence[str]) -> pa.Table:
+        """Of SENTENCES, `row`, and `vector` in float16."""
+        table = files.read_table([self.sentences], [name for name in SENTENCES.names if name in ("key", *columns)])
+        table = table.append_column("row", pa.array(np.arange(self.first, self.first + self.count)))
+        if "vector" in columns:
+            table = table.append_column("vector", as_column(self._read_vectors(table["key"].to_numpy())))
+        return table.select(columns)
+
+    def _read_vectors(self, keys: np.ndarray) -> np.ndarray:
+        vectors = None
         for stored in map(read_arrays, self.vectors):
+            if np.array_equal(keys, stored["keys"]):
+                return stored["vectors"]
             vectors = np.empty((len(keys), stored["vectors"].shape[1]), np.float16) if vectors is None else vectors
             _, here, there = np.intersect1d(keys, stored["keys"], assume_unique=True, return_indices=True)
             vectors[here] = stored["vectors"][there]
-        return table["text"].to_pylist(), np.asarray(vectors)
+        return np.asarray(vectors)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Neighbouring shards as a shelf of an index."""
+
+    shards: list[Shard]
+    key: str
+    columns: tuple[str, ...]
+
+    def read(self) -> tuple[np.ndarray, pa.Table]:
+        table = pa.concat_tables(shard.read([self.key, *self.columns]) for shard in self.shards)
+        return table[self.key].to_numpy(), table.select(self.columns).combine_chunks()
 
 
 @dataclass(frozen=True)
@@ -48,37 +73,18 @@ class Side:
     def __len__(self) -> int:
         return sum(shard.count for shard in self.shards)
 
-    def table(self, rows: np.ndarray) -> pa.Table:
-        """The SENTENCES at `rows`, in that order."""
-        distinct, back = np.unique(rows, return_inverse=True)
-        parts = [files.read_table([shard.sentences]).take(places) for shard, places in self._locate(distinct)]
-        return pa.concat_tables([SENTENCES.empty_table(), *parts]).take(back)
+    def read(self, start: int, end: int, *columns: str) -> pa.Table:
+        """A range of rows. Scattered ones are for `look_up`, which reads each shard once for all who ask."""
+        shards = [shard for shard in self.shards if shard.first < end and start < shard.first + shard.count]
+        return pa.concat_tables(
+            shard.read(columns)[max(start - shard.first, 0) : end - shard.first] for shard in shards
+        )
 
-    def read(self, rows: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """The texts and float16 vectors at `rows`, in that order."""
-        distinct, back = np.unique(rows, return_inverse=True)
-        texts, vectors = [], []
-        for shard, places in list(self._locate(distinct)) or [(self.shards[0], distinct)]:
-            shard_texts, shard_vectors = shard.read()
-            texts += [shard_texts[place] for place in places]
-            vectors.append(shard_vectors[places])
-        return [texts[place] for place in back], np.concatenate(vectors)[back]
-
-    def rows_of(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's row, or -1."""
-        rows = np.full(len(keys), -1)
-        for shard in self.shards:
-            present = files.read_table([shard.sentences], ["key"])["key"].to_numpy()
-            inside = np.flatnonzero((keys >= present[0]) & (keys <= present[-1]))
-            places = np.searchsorted(present, keys[inside])
-            rows[inside] = np.where(present[places] == keys[inside], shard.first + places, -1)
-        return rows
-
-    def _locate(self, rows: np.ndarray) -> Iterator[tuple[Shard, np.ndarray]]:
-        for shard in self.shards:
-            start, end = np.searchsorted(rows, [shard.first, shard.first + shard.count])
-            if start < end:
-                yield shard, rows[start:end] - shard.first
+    def index(self, key: str, *columns: str) -> Index:
+        """Some columns, by `row` or by `key`."""
+        groups = [list(group) for _, group in groupby(self.shards, lambda shard: shard.first // SHELF_ROWS)]
+        lowest = [group[0].first if key == "row" else group[0].lowest_key for group in groups]
+        return Index([Sentences(group, key, columns) for group in groups], lowest)
 
 
 def shard_size(total: int) -> int:
@@ -100,7 +106,7 @@ def embed_side(work: Work, label: str, reads: Sequence[Read], store: str, encode
     sizes = [sum(parts.values()) / len(items) for _ in items]
     done = work.map(f"embed {label}", _embed, items, store, encoder, gpu=True, sizes=sizes, unit="sentences")
     firsts = accumulate((shard.count for shard in done), initial=0)
-    return Side(label, [Shard(s.sentences, first, s.count, s.vectors) for s, first in zip(done, firsts, strict=False)])
+    return Side(label, [replace(shard, first=first) for shard, first in zip(done, firsts, strict=False)])
 
 
 @dataclass(frozen=True)
@@ -122,11 +128,7 @@ def _route(part: str, bits: int, out: str) -> str:
 
 def _embed(item: tuple[list[str], _Range, list[str]], store: str, settings: EncoderSettings, out: str) -> Shard:
     paths, held, stored = item
-    table = SENTENCES.empty_table()
-    for more in files.stream_tables(paths, SENTENCES.names):  # a part at a time: one sentence may recur endlessly
-        table = pa.concat_tables([table, more])
-        table = _distinct(table) if len(table) > 4 * LARGEST_SHARD else table
-    table = _distinct(table)
+    table = fold(files.stream_tables(paths, SENTENCES.names), _distinct)
     keys, missing, used = table["key"].to_numpy(), np.ones(len(table), bool), []
     for path in stored:
         if (found := missing & np.isin(keys, read_arrays(path, "keys")["keys"])).any():
@@ -136,9 +138,8 @@ def _embed(item: tuple[list[str], _Range, list[str]], store: str, settings: Enco
         vectors = embed_for_mining(table["text"].filter(missing).to_pylist(), settings)
         path = f"{store}/{held.low:016x}-{held.high:016x}-{digest(keys[missing].tolist())}.npz"
         used.append(write_arrays(path, keys=keys[missing], vectors=vectors))
-    return Shard(files.write_table(f"{out}.parquet", table), 0, len(table), used)
+    return Shard(files.write_table(f"{out}.parquet", table), 0, len(table), held.low, used)
 
 
 def _distinct(table: pa.Table) -> pa.Table:
-    table = table.sort_by([(column, "ascending") for column in ("key", "id", "url", "text")])
-    return table.take(np.unique(table["key"].to_numpy(), return_index=True)[1])
+    return first_of_each(table.sort_by([(column, "ascending") for column in ("key", "id", "url", "text")]), "key")

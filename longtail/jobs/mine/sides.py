@@ -12,6 +12,7 @@ from longtail.engines import Work
 from longtail.errors import UsageError
 from longtail.filters.language.codes import NO_LANGUAGE, canonical, iso_code
 from longtail.filters.language.labels import resolve_languages
+from longtail.jobs.mine.arrays import Sized
 from longtail.mining.inputs import Sentence, read_sentences
 from longtail.mining.sentences import is_text, sentence_key
 from longtail.mining.strangers import label_shares
@@ -29,7 +30,7 @@ class Read:
     parts: dict[str, int]  # files of SENTENCES, and their rows
     content: str  # a hash of them
     skipped: int
-    pages: str | None = None  # a file of PAGES
+    pages: Sized | None = None  # a file of PAGES, and how many keys and links they have
 
 
 def stamps(paths: Iterable[str]) -> list[tuple[str, str]]:
@@ -56,7 +57,7 @@ def _read_file(stamped: tuple[str, str], out: str) -> Read:
     return write_sentences(read_sentences(stamped[0]), out)
 
 
-def write_sentences(sentences: Iterable[Sentence], out: str, pages: str | None = None) -> Read:
+def write_sentences(sentences: Iterable[Sentence], out: str) -> Read:
     parts, content, skipped = dict[str, int](), xxhash.xxh3_128(), 0
     present = (sentence for sentence in sentences if sentence[1])
     while batch := list(islice(present, PART_ROWS)):
@@ -66,7 +67,7 @@ def write_sentences(sentences: Iterable[Sentence], out: str, pages: str | None =
         if rows:
             table = pa.table(list(zip(*rows, strict=True)), SENTENCES)
             parts[files.write_table(f"{out}-{len(parts)}.parquet", table)] = len(rows)
-    return Read(parts, content.hexdigest(), skipped, pages)
+    return Read(parts, content.hexdigest(), skipped)
 
 
 def labels_for(name: str | None) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
-"""Pairs up translated pages, by their links and by the sentences that they were found to share, and aligns them."""
+"""Aligns the sentences of pages that may be translations of each other."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,59 +8,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import read_arrays
-from longtail.jobs.mine.choice import CHOSEN, ENDS
+from longtail.jobs.mine.choice import CHOSEN
+from longtail.jobs.mine.contest import ENDS
+from longtail.jobs.mine.joins import answers, look_up
+from longtail.jobs.mine.matches import Matches
 from longtail.jobs.mine.profiles import Profile
-from longtail.jobs.mine.rounds import Matches
 from longtail.jobs.mine.sides import Read
-from longtail.mining.alignment import MOST_CELLS, Text, align
+from longtail.jobs.mine.versions import pair_pages
+from longtail.mining.alignment import Text, align
 from longtail.mining.evidence import is_copy
-from longtail.mining.links import linked_pages
+from longtail.mining.links import hash_text
 from longtail.mining.strangers import are_strangers
 from longtail.storage import files
 
-FEWEST_SHARED = 3
-BUNDLE_SENTENCES = 40_000
 LEAST_KEPT = 0.05
+ALIGNED_LEAD = 0.3  # half of a split sentence also looks like a sure match, but only the alignment has it whole
 
 
 def align_pages(work: Work, reads: Sequence[list[Read]], sides: list[Profile], matches: Matches) -> list[str]:
     """Files of CHOSEN, with the small side first."""
     pages = [[read.pages for read in side if read.pages] for side in reads]
-    bundles = work.map("pair pages", _pair_pages, [pages], sides, matches)[0] if all(pages) else []
-    return work.map("align pages", _align, bundles, sides)
-
-
-def _pair_pages(paths: list[list[str]], sides: list[Profile], matches: Matches, out: str) -> list[str]:
-    pages = [files.read_table(side).sort_by("id") for side in paths]
-    pairs = linked_pages(*(side["links"].to_pylist() for side in pages))
-    *matched, _ = read_arrays(matches.arrays).values()
-    holders = []
-    for table, profile, rows in zip(pages, sides, matched, strict=True):
-        names = pc.replace_substring_regex(profile.side.table(rows[: matches.confident])["id"], r":\d+$", "")
-        holders.append(pc.index_in(names, table["id"].combine_chunks()).to_pylist())
-    pairs |= {pair for pair, shared in Counter(zip(*holders, strict=True)).items() if shared >= FEWEST_SHARED}
-
-    places = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
-    sizes = [
-        pc.list_value_length(side["keys"]).to_numpy()[at].astype(np.int64)
-        for side, at in zip(pages, places, strict=True)
+    bundles = pair_pages(work, pages, [own.side for own in sides], matches) if all(pages) else []
+    indexes = [own.side.index("key", "row", "text", "vector") for own in sides]
+    fetched = [
+        look_up(work, "fetch pages", [[bundle[number]] for bundle in bundles], "keys", index)
+        for number, index in enumerate(indexes)
     ]
-    fitting = sizes[0] * sizes[1] <= MOST_CELLS  # longer pages are still mined sentence by sentence
-    bundles = np.cumsum((sizes[0] + sizes[1]) * fitting) // BUNDLE_SENTENCES
-    prefixes = []
-    for bundle in np.unique(bundles[fitting]):
-        prefixes.append(f"{out}-{bundle}")
-        for number, side in enumerate(pages):
-            files.write_table(
-                f"{prefixes[-1]}-{number}.parquet", side.take(places[number][fitting & (bundles == bundle)])
-            )
-    return prefixes
+    return work.map("align pages", _align, list(zip(bundles, *fetched, strict=True)), sides)
 
 
-def _align(prefix: str, sides: list[Profile], out: str) -> str:
+def _align(item: tuple[list[str], list[str], list[str]], sides: list[Profile], out: str) -> str:
     rarities, found = np.stack([side.rarities() for side in sides]), []
-    versions = [_read_pages(f"{prefix}-{number}.parquet", side, sides[1 - number]) for number, side in enumerate(sides)]
+    versions = [_read_pages(item[0][n], item[1 + n], sides[n], sides[1 - n]) for n in range(2)]
     for left, right in zip(*versions, strict=True):
         for step in align(left.text(), right.text(), rarities) if left.texts and right.texts else ():
             if step.left and step.right and step.probability >= LEAST_KEPT:
@@ -69,8 +47,13 @@ def _align(prefix: str, sides: list[Profile], out: str) -> str:
                 if not (
                     first.strange.any() or second.strange.any() or is_copy(*map(" ".join, (first.texts, second.texts)))
                 ):
-                    found.append(first.columns(ENDS[0]) | second.columns(ENDS[1]) | {"score": step.probability})
-    return files.write_table(f"{out}.parquet", pa.Table.from_pylist(found, CHOSEN))
+                    pair = first.columns(ENDS[0]) | second.columns(ENDS[1]) | {"score": step.probability}
+                    name = hash_text(f"{pair['small_id']} {pair['big_id']}")
+                    found.append(pair | {"name": name, "rank": step.probability + ALIGNED_LEAD})
+    # A site's menu is aligned on every page, and only its best claim can win.
+    found.sort(key=lambda pair: (pair["rank"], -pair["name"]))
+    best = {(tuple(pair["small_rows"]), tuple(pair["big_rows"])): pair for pair in found}
+    return files.write_table(f"{out}.parquet", pa.Table.from_pylist(list(best.values()), CHOSEN))
 
 
 class _Page(NamedTuple):
@@ -95,10 +78,11 @@ class _Page(NamedTuple):
         return {f"{end}_rows": self.rows, f"{end}_id": f"{self.id}:{numbers}", f"{end}_url": self.url}
 
 
-def _read_pages(path: str, own: Profile, other: Profile) -> Iterator[_Page]:
-    table = files.read_table([path], ["id", "url", "keys"])
-    rows = own.side.rows_of(pc.list_flatten(table["keys"]).to_numpy())
-    texts, vectors = own.read(rows[rows >= 0])
+def _read_pages(path: str, fetched: list[str], own: Profile, other: Profile) -> Iterator[_Page]:
+    table = files.read_table([path])
+    sentences = answers(fetched, pc.list_flatten(table["keys"]).to_numpy())
+    rows = sentences["row"].fill_null(-1).to_numpy()
+    texts, vectors = own.unpack(sentences.filter(rows >= 0))
     strange = are_strangers(texts, own.side.label, own.shares, other.side.label)
     start = first = 0
     for name, url, keys in zip(*table.to_pydict().values(), strict=True):
