@@ -7,16 +7,13 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from crowdkit.aggregation import DawidSkene
 
-from longtail.annotation.aggregation import dawid_skene, majority
-from longtail.annotation.reading import read_votes
-
+SIMULATED = (10_000, 100_000, 1_000_000)  # items
+OURS = ["-m", "longtail", "annotate", "aggregate"]
 CROWD_KIT = """
 import sys, pandas as pd
 from crowdkit.aggregation import DawidSkene
@@ -35,19 +32,11 @@ def run(program: list[str], folder: Path, out: Path) -> tuple[float, float]:
 
 
 def compare(folder: Path, out: Path) -> None:
-    ours, our_time = run(["-m", "longtail", "annotate", "aggregate"], folder, out)
+    ours, our_time = run(OURS, folder, out)
     theirs, their_time = run(["-c", CROWD_KIT], folder, out)
-    answers = read_votes([str(folder / "label.csv")]).choices["label"]
-    table, truth = pd.read_csv(folder / "label.csv"), pd.read_csv(folder / "truth.csv", dtype=str)
-    start = time.process_time()
-    dawid_skene(answers, {})
-    middle = time.process_time()
-    DawidSkene().fit(table.rename(columns={"item": "task"}))
-    fit = (time.process_time() - middle) / (middle - start)
-    verdicts = majority(answers)
-    plain = np.mean([verdicts[item].label == label for item, label in zip(truth["item"], truth["truth"], strict=True)])
-    speeds = f"{our_time:9.2f}{their_time:10.2f}{their_time / our_time:8.1f}x{fit:9.1f}x"
-    print(f"{folder.name:18}{ours:9.4f}{theirs:10.4f}{plain:10.4f}{speeds}")
+    plain, _ = run([*OURS, "--method", "majority"], folder, out)
+    speeds = f"{our_time:9.2f}{their_time:10.2f}{their_time / our_time:9.1f}x"
+    print(f"{folder.name:20}{ours:9.4f}{theirs:10.4f}{plain:10.4f}{speeds}", flush=True)
 
 
 def simulate(folder: Path, items: int) -> Path:
@@ -63,11 +52,11 @@ def simulate(folder: Path, items: int) -> Path:
 
 
 def main() -> None:
-    print(" " * 19 + "accuracy crowd-kit  majority  seconds crowd-kit    whole  fit only")
+    print(" " * 21 + "accuracy crowd-kit  majority  seconds crowd-kit  speed-up")
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         folders = sorted(path.parent for path in Path(sys.argv[1]).glob("*/truth.csv"))
-        for folder in [*folders, *(simulate(scratch / f"simulated {5 * n:,}", n) for n in (10_000, 100_000))]:
+        for folder in [*folders, *(simulate(scratch / f"simulated {5 * n:,}", n) for n in SIMULATED)]:
             compare(folder, scratch / "labels.csv")
 
 

@@ -1,11 +1,10 @@
 """From votes to one label an item: by majority, or by Dawid and Skene's model of each annotator's confusions."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from longtail.annotation.votes import Answers, Coded
+from longtail.annotation.ballots import Ballots
 from longtail.errors import UsageError
 
 # Each annotator starts as if, for each label, they had been right twice and wrong once. So someone with three
@@ -16,53 +15,55 @@ SETTLED = 1e-4  # how far an average item's probabilities may still move
 MOST_CELLS = 50_000_000
 
 
-class Verdict(NamedTuple):
-    label: str
-    confidence: float
-    tie: bool = False
+class Winners(NamedTuple):
+    """For each item. A tie goes to the label that sorts first."""
+
+    label: np.ndarray  # its place
+    confidence: np.ndarray
+    tie: np.ndarray
 
 
-def majority(answers: Answers[str]) -> dict[str, Verdict]:
-    """The confidence is the label's share of the votes. A tie goes to the label that sorts first."""
-    verdicts = {}
-    for item, given in answers.items():
-        counts = Counter(given.values())
-        most = max(counts.values())
-        leaders = sorted(label for label, count in counts.items() if count == most)
-        verdicts[item] = Verdict(leaders[0], most / len(given), len(leaders) > 1)
-    return verdicts
+def majority(ballots: Ballots) -> Winners:
+    """The confidence is the label's share of the votes."""
+    item, label, votes = ballots.tally()
+    return _winners(item, label, votes / ballots.item.counts()[item])
 
 
-def dawid_skene(answers: Answers[str], known: dict[str, str]) -> dict[str, Verdict]:
-    """The likeliest of the labels that an item was given, and its probability. `known` items anchor the model."""
-    votes = Coded.of(answers)
-    places = {label: place for place, label in enumerate(votes.labels)}
-    truth = np.array([places.get(known.get(item, ""), -1) for item in votes.items])
-    beliefs = _posterior(votes, truth).T * (votes.tally() > 0)
-    best = beliefs.max(axis=1)
-    ties = np.isclose(beliefs, best[:, None], rtol=1e-6, atol=0)
-    found = zip(votes.items, ties.argmax(axis=1).tolist(), best.tolist(), (ties.sum(axis=1) > 1).tolist(), strict=True)
-    return {item: Verdict(votes.labels[label], confidence, tie) for item, label, confidence, tie in found}
+def dawid_skene(ballots: Ballots, truth: np.ndarray) -> Winners:
+    """The likeliest of the labels that an item was given, and its probability.
+
+    `truth` has the place of each item's known label, which anchors the model, or else -1.
+    """
+    item, label, _ = ballots.tally()
+    return _winners(item, label, _posterior(ballots, truth)[label, item])
 
 
-def _posterior(votes: Coded, truth: np.ndarray) -> np.ndarray:
+def _winners(item: np.ndarray, label: np.ndarray, score: np.ndarray) -> Winners:
+    best = np.maximum.reduceat(score, np.flatnonzero(np.diff(item, prepend=-1)))
+    leaders = np.flatnonzero(score >= best[item] * (1 - 1e-6))
+    tied = np.bincount(item[leaders])
+    return Winners(label[leaders[tied.cumsum() - tied]], best, tied > 1)
+
+
+def _posterior(ballots: Ballots, truth: np.ndarray) -> np.ndarray:
     """Each label's probability for each item, by expectation maximisation."""
-    items, labels = len(votes.items), len(votes.labels)
+    item, worker, vote = (column.places for column in ballots)
+    items, labels = len(ballots.item.names), len(ballots.label.names)
     # Only the cells of the confusion matrices that some vote falls in are ever needed.
-    cells, cell = np.unique(votes.worker * labels + votes.label, return_inverse=True)
+    cells, cell = np.unique(worker * labels + vote, return_inverse=True)
     if (items + len(cells)) * labels > MOST_CELLS:
         raise UsageError(f"{labels:,} labels on {items:,} items are too many for Dawid-Skene: use --method majority.")
     owner, said = np.divmod(cells, labels)
     anchors = np.flatnonzero(truth >= 0)
-    beliefs = np.ascontiguousarray(votes.tally().T / np.bincount(votes.item))
+    beliefs = np.bincount(vote * items + item, minlength=labels * items).reshape(labels, items) / ballots.item.counts()
     for _ in range(MOST_ROUNDS):
         beliefs[:, anchors] = np.arange(labels)[:, None] == truth[anchors]
         scores = np.empty_like(beliefs)
         for label, belief in enumerate(beliefs):
-            counts = np.bincount(cell, belief[votes.item])
+            counts = np.bincount(cell, belief[item])
             prior = np.where(said == label, RIGHT, WRONG / max(labels - 1, 1))
             chance = (counts + prior) / (np.bincount(owner, counts)[owner] + RIGHT + WRONG)
-            scores[label] = np.bincount(votes.item, np.log(chance)[cell]) + np.log(belief.sum() + 1)
+            scores[label] = np.bincount(item, np.log(chance)[cell]) + np.log(belief.sum() + 1)
         scores = np.exp(np.maximum(scores - scores.max(axis=0), -500))
         scores /= scores.sum(axis=0)
         scores[:, anchors] = beliefs[:, anchors] + 1e-200

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import combinations, permutations
+from itertools import permutations
 from math import isfinite
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from longtail.annotation.votes import Answers, Span
+from longtail.annotation.ballots import Ballots
+from longtail.annotation.votes import Span
 from longtail.errors import UsageError
 
 Scale = Literal["nominal", "ordinal", "interval"]
@@ -24,44 +25,46 @@ class Disagreement(NamedTuple):
         return 1 - self.observed / self.expected if self.expected > 0 else None
 
 
-def krippendorff(answers: Answers[str], scale: Scale = "nominal") -> Disagreement:
+def krippendorff(ballots: Ballots, scale: Scale = "nominal") -> Disagreement:
     """For any number of annotators, with gaps. Items with one vote don't count."""
-    units = [list(given.values()) for given in answers.values() if len(given) > 1]
-    labels = [label for unit in units for label in unit]
-    if len(set(labels)) < 2:
+    ballots = ballots.take(ballots.item.counts()[ballots.item.places] > 1)
+    if len(ballots.label.names) < 2:
         return Disagreement(0, 0)
-    total, sizes = len(labels), np.array([len(unit) for unit in units])
+    total, sizes = ballots.size, ballots.item.counts()
     if scale == "nominal":
-        within, overall = np.array([_unequal_pairs(unit) for unit in units]), _unequal_pairs(labels)
+        within, overall = _unequal_pairs(ballots)
     else:
-        values = np.array([_number(label, scale) for label in labels])
+        values = np.array([_number(label, scale) for label in ballots.label.names])[ballots.label.places]
         if scale == "ordinal":  # the distance between two ranks is that between their middles
             _, rank, counts = np.unique(values, return_inverse=True, return_counts=True)
             values = (counts.cumsum() - counts / 2)[rank]
-        unit = np.repeat(np.arange(len(units)), sizes)
-        within = 2 * sizes * np.bincount(unit, (values - (np.bincount(unit, values) / sizes)[unit]) ** 2)
+        within = 2 * sizes * ballots.by_item((values - (ballots.by_item(values) / sizes)[ballots.item.places]) ** 2)
         overall = 2 * total * total * values.var()
     return Disagreement(float((within / (sizes - 1)).sum() / total), float(overall / (total * (total - 1))))
 
 
-def fleiss_kappa(answers: Answers[str]) -> float | None:
+def fleiss_kappa(ballots: Ballots) -> float | None:
     """Only if every item has the same number of votes."""
-    units = [list(given.values()) for given in answers.values()]
-    size, labels = len(units[0]), [label for unit in units for label in unit]
-    if size < 2 or any(len(unit) != size for unit in units):
+    sizes, total = ballots.item.counts(), ballots.size
+    if sizes[0] < 2 or np.ptp(sizes):
         return None
-    observed = sum(map(_unequal_pairs, units)) / (len(labels) * (size - 1))
-    return Disagreement(observed, _unequal_pairs(labels) / len(labels) ** 2).alpha
+    within, overall = _unequal_pairs(ballots)
+    return Disagreement(float(within.sum() / (total * (sizes[0] - 1))), overall / total**2).alpha
 
 
-def cohen_kappas(answers: Answers[str]) -> dict[tuple[str, str], tuple[float, int]]:
-    """For each pair of annotators, their kappa and the number of items that they share."""
-    tables: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for given in answers.values():
-        for (first, ours), (second, theirs) in combinations(sorted(given.items()), 2):
-            tables[first, second][ours, theirs] += 1
-    kappas = {pair: (_kappa(table), table.total()) for pair, table in tables.items()}
-    return {pair: (kappa, shared) for pair, (kappa, shared) in kappas.items() if kappa is not None}
+def cohen_kappas(ballots: Ballots) -> dict[str, tuple[float, int]]:
+    """Each annotator's kappa with each other one, averaged by the items that they share, and the sum of those."""
+    label, labels, kappas = ballots.label.places, len(ballots.label.names), {}
+    for worker, own, other in ballots.meetings():
+        _, partner, shared = np.unique(ballots.worker.places[other], return_inverse=True, return_counts=True)
+        ours, theirs = (np.unique_counts(partner * labels + label[rows]) for rows in (own, other))
+        both, left, right = np.intersect1d(ours.values, theirs.values, assume_unique=True, return_indices=True)
+        expected = shared**2 - np.bincount(both // labels, ours.counts[left] * theirs.counts[right], len(shared))
+        if (defined := expected > 0).any():
+            observed = shared * np.bincount(partner, label[own] != label[other])
+            mean = np.average(1 - observed[defined] / expected[defined], weights=shared[defined])
+            kappas[worker] = float(mean), int(shared[defined].sum())
+    return kappas
 
 
 def unitized(texts: Iterable[Marked]) -> dict[str, Disagreement]:
@@ -121,18 +124,11 @@ def _without_overlaps(units: list[tuple[int, int]]) -> np.ndarray:
     return np.array(merged, float).reshape(-1, 2)
 
 
-def _kappa(table: Counter[tuple[str, str]]) -> float | None:
-    ours, theirs = Counter[str](), Counter[str]()
-    for (first, second), count in table.items():
-        ours[first] += count
-        theirs[second] += count
-    total = table.total()
-    unequal = sum(count for (first, second), count in table.items() if first != second)
-    return Disagreement(unequal * total, total**2 - sum(ours[label] * theirs[label] for label in ours)).alpha
-
-
-def _unequal_pairs(labels: list[str]) -> int:
-    return len(labels) ** 2 - sum(count**2 for count in Counter(labels).values())
+def _unequal_pairs(ballots: Ballots) -> tuple[np.ndarray, float]:
+    """Among the votes on each item, and among all."""
+    item, _, votes = ballots.tally()
+    overall = ballots.size**2 - np.square(ballots.label.counts()).sum()
+    return ballots.item.counts() ** 2 - np.bincount(item, votes**2), float(overall)
 
 
 def _number(label: str, scale: Scale) -> float:

@@ -1,22 +1,26 @@
 """Scores annotators by controls, speed and agreement, and sets aside the votes of those who failed."""
 
 import logging
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import lru_cache
+from math import isfinite, nan
 from statistics import fmean, median
 from typing import Any
 
+import numpy as np
+
 from longtail.annotation.agreement import cohen_kappas
+from longtail.annotation.ballots import Ballots, Column
 from longtail.annotation.spans import similarity
-from longtail.annotation.votes import Answers, Votes, is_model
+from longtail.annotation.votes import Answers, Span, Votes, is_model
 
 FEWEST_CONTROLS = 5  # nobody passes or fails on fewer
 HASTY = 0.25  # of the median annotator's time
 
 Scores = dict[str, dict[str, float]]  # by worker and item, from 0 to 1
-Sheet = dict[str, Any]  # one annotator's label or spans for each question on an item
+Sheet = tuple[str | tuple[Span, ...] | None, ...]  # one annotator's label or spans for each question on an item
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +39,10 @@ class Annotator:
 
 
 def score_annotators(votes: Votes, pass_mark: float) -> list[Annotator]:
-    controls, agreement, kappas = _control_scores(votes), _agreement_scores(votes), _mean_kappas(votes)
-    failed = failed_workers(votes, pass_mark)
-    items = Counter(worker for sheets in _sheets(votes.choices, votes.spans).values() for worker in sheets)
-    seconds = {worker: median(times.values()) for worker, times in votes.seconds.items() if times}
+    sheets, controls = _sheets(_questions(votes)), _control_scores(votes)
+    agreement, kappas, failed = dict(_agreements(sheets)), _mean_kappas(votes), _failed(controls, votes, pass_mark)
+    items = dict(zip(sheets.worker.names, sheets.worker.counts().tolist(), strict=True))
+    seconds = _median_seconds(votes)
     usual = median(seconds.values()) if seconds else 0
     annotators = []
     for worker in sorted(items):
@@ -56,7 +60,7 @@ def score_annotators(votes: Votes, pass_mark: float) -> list[Annotator]:
                 accuracy=_mean(right.values()),
                 exam=_mean([score for item, score in right.items() if item in votes.exam]),
                 seconds=seconds.get(worker),
-                agreement=_mean(agreement[worker].values()),
+                agreement=agreement[worker],
                 kappa=kappas.get(worker),
                 flag=" ".join(name for name, holds in flags.items() if holds),
             )
@@ -64,85 +68,108 @@ def score_annotators(votes: Votes, pass_mark: float) -> list[Annotator]:
     return annotators
 
 
-def failed_workers(votes: Votes, pass_mark: float) -> set[str]:
-    """Those under the mark in the exam, or over all their controls."""
-    return {
-        worker
-        for worker, right in _control_scores(votes).items()
-        for scores in (list(right.values()), [score for item, score in right.items() if item in votes.exam])
-        if len(scores) >= FEWEST_CONTROLS and fmean(scores) < pass_mark - 1e-9
-    }
-
-
-def set_aside(votes: Votes, failed: set[str], wholly: bool = False) -> None:
-    """Unless `wholly`, their votes stay on items that would otherwise have none."""
-    if failed:
+def set_aside(votes: Votes, pass_mark: float, wholly: bool = False) -> set[str]:
+    """Leave out those who failed, and return them. Unless `wholly`, they stay on items that have no other vote."""
+    if failed := _failed(_control_scores(votes), votes, pass_mark):
         log.warning("Note: left out for failing the controls (see --pass-mark): %s.", ", ".join(sorted(failed)))
-        questions: list[Answers[Any]] = [*votes.choices.values(), *votes.spans.values()]
-        for answers in questions:
+        for question, ballots in list(votes.choices.items()):
+            passed = ~ballots.worker.where(failed.__contains__)
+            kept = passed if wholly else passed | (ballots.by_item(passed) == 0)[ballots.item.places]
+            votes.choices[question] = ballots.take(kept)
+            if not kept.any():
+                del votes.choices[question]
+        for answers in votes.spans.values():
             for item, given in list(answers.items()):
                 if others := {worker: answer for worker, answer in given.items() if worker not in failed}:
                     answers[item] = others
                 elif wholly:
                     del answers[item]
+    return failed
+
+
+def _failed(controls: Scores, votes: Votes, pass_mark: float) -> set[str]:
+    """Those under the mark in the exam, or over all their controls."""
+    return {
+        worker
+        for worker, right in controls.items()
+        for scores in (list(right.values()), [score for item, score in right.items() if item in votes.exam])
+        if len(scores) >= FEWEST_CONTROLS and fmean(scores) < pass_mark - 1e-9
+    }
 
 
 def _control_scores(votes: Votes) -> Scores:
     scores: Scores = defaultdict(dict)
-    known = _sheets(
-        {
-            question: {item: {"": label} for item, label in items.items()}
-            for question, items in votes.known_choices.items()
-        },
-        {
-            question: {item: {"": spans} for item, spans in items.items()}
-            for question, items in votes.known_spans.items()
-        },
-    )
-    given = _sheets(votes.choices, votes.spans) if known else {}
-    for item in known.keys() & given.keys():
-        for worker, sheet in given[item].items():
-            if (item, worker) not in votes.authors and (likeness := _likeness(sheet, known[item][""])) is not None:
+    choices = [votes.known_choices.get(question, {}) for question in votes.choices]
+    spans = [{item: tuple(own) for item, own in votes.known_spans.get(name, {}).items()} for name in votes.spans]
+    answers: list[dict[str, Any]] = [*choices, *spans]
+    if known := {item: tuple(right.get(item) for right in answers) for item in set[str]().union(*answers)}:
+        sheets = _sheets([ballots.take(ballots.item.where(known.__contains__)) for ballots in _questions(votes)])
+        for item, worker, sheet in zip(*(column.values() for column in sheets), strict=True):
+            if (item, worker) not in votes.authors and isfinite(likeness := _likeness(sheet, known[item])):
                 scores[worker][item] = likeness
     return scores
 
 
-def _agreement_scores(votes: Votes) -> Scores:
-    scores: Scores = defaultdict(dict)
-    for item, sheets in _sheets(votes.choices, votes.spans).items():
-        found = defaultdict(list)
-        for pair in combinations(sheets, 2):
-            if (likeness := _likeness(sheets[pair[0]], sheets[pair[1]])) is not None:
-                for worker in pair:
-                    found[worker].append(likeness)
-        for worker, likenesses in found.items():
-            scores[worker][item] = fmean(likenesses)
-    return scores
+def _agreements(sheets: Ballots) -> Iterator[tuple[str, float | None]]:
+    """Each worker's likeness to the others on an item, averaged over their items."""
+    names, sheet = sheets.label.names, sheets.label.places
+    for worker, own, other in sheets.meetings():
+        pairs, pair = np.unique(sheet[own] * len(names) + sheet[other], return_inverse=True)
+        alike = np.array([_likeness(names[one // len(names)], names[one % len(names)]) for one in pairs.tolist()])[pair]
+        _, item = np.unique(own[compared := np.isfinite(alike)], return_inverse=True)
+        yield worker, _mean((np.bincount(item, alike[compared]) / np.bincount(item)).tolist())
 
 
-def _sheets(*parts: Mapping[str, Answers[Any]]) -> Answers[Sheet]:
-    sheets: Answers[Sheet] = defaultdict(lambda: defaultdict(dict))
-    for question, answers in (pair for part in parts for pair in part.items()):
-        for item, given in answers.items():
-            for worker, answer in given.items():
-                sheets[item][worker][question] = answer
-    return sheets
+def _questions(votes: Votes) -> list[Ballots]:
+    def frozen(answers: Answers[list[Span]]) -> Answers[tuple[Span, ...]]:
+        return {item: {worker: tuple(own) for worker, own in given.items()} for item, given in answers.items()}
+
+    return [*votes.choices.values(), *(Ballots.of(frozen(answers)) for answers in votes.spans.values())]
 
 
-def _likeness(ours: Sheet, theirs: Sheet) -> float | None:
+def _sheets(questions: Sequence[Ballots]) -> Ballots:
+    """A vote for each item and worker, whose label is their `Sheet`."""
+    item, worker = (Column.joined([ballots[side] for ballots in questions]) for side in (0, 1))
+    _, first, row = np.unique(item.places * len(worker.names) + worker.places, return_index=True, return_inverse=True)
+    answers, start = [], 0
+    for ballots in questions:
+        places = np.full(len(first), -1)
+        places[row[start : (start := start + ballots.size)]] = ballots.label.places
+        answers.append(Column([*ballots.label.names, None], places).values())
+    sheets = Column.of(zip(*answers, strict=True))
+    return Ballots(Column(item.names, item.places[first]), Column(worker.names, worker.places[first]), sheets)
+
+
+@lru_cache(1 << 16)
+def _likeness(ours: Sheet, theirs: Sheet) -> float:
     """Where there are spans, they alone count. Classes that neither ticked don't, or ticking nothing would pass."""
-    pairs = [(answer, theirs[question]) for question, answer in ours.items() if question in theirs]
-    marked = [similarity(first, second) for first, second in pairs if isinstance(first, list)]
+    pairs: list[Any] = [pair for pair in zip(ours, theirs, strict=True) if None not in pair]
+    marked = [similarity(first, second) for first, second in pairs if isinstance(first, tuple)]
     scores = marked or [first == second for first, second in pairs if not first == second == "0"]
-    return sum(scores) / len(scores) if scores else 1.0 if pairs else None
+    return sum(scores) / len(scores) if scores else 1.0 if pairs else nan
+
+
+def _median_seconds(votes: Votes) -> dict[str, float]:
+    if not votes.seconds:
+        return {}
+    timed = Ballots.merged([part._replace(label=part.label.renamed(_seconds)) for part in votes.seconds])
+    timed = timed.take(timed.label.where(isfinite))
+    seconds = np.array(timed.label.values())
+    return {worker: float(np.median(seconds[rows])) for worker, rows in timed.worker.groups()}
+
+
+def _seconds(cell: object) -> float:
+    try:
+        return float(str(cell).replace(",", "."))
+    except ValueError:
+        return nan
 
 
 def _mean_kappas(votes: Votes) -> dict[str, float]:
     found = defaultdict(list)
-    for answers in votes.choices.values():
-        for pair, kappa in cohen_kappas(answers).items():
-            for worker in pair:
-                found[worker].append(kappa)
+    for ballots in votes.choices.values():
+        for worker, kappa in cohen_kappas(ballots).items():
+            found[worker].append(kappa)
     return {worker: fmean(*zip(*kappas, strict=True)) for worker, kappas in found.items()}
 
 

@@ -9,11 +9,11 @@ from longtail.annotation.reading import read_votes
 from longtail.annotation.rounds import Answer, Item
 from longtail.annotation.sampling.items import make_item
 from longtail.annotation.spans import majority_spans
-from longtail.annotation.tables import cell_text
-from longtail.annotation.votes import LABEL, Span, is_model
+from longtail.annotation.votes import LABEL, Span
 from longtail.errors import UsageError
 from longtail.settings.annotation import DrawSettings
 from longtail.storage import files
+from longtail.storage.sheets import cell_text
 from longtail.storage.userfiles import Row, read_rows
 
 
@@ -49,8 +49,7 @@ def _from_round(path: str, forms: dict[str, Form]) -> Iterator[tuple[str, Item]]
         if form and (form.task, form.choices()) == (project.form.task, project.form.choices()):
             for item in project.items:
                 found = {name: verdicts[name][item.id] for name in form.choices() if item.id in verdicts.get(name, ())}
-                workers = {worker for name in found for worker in votes.choices[name][item.id]}
-                if not all(map(is_model, workers)) and not any(verdict.tie for verdict in found.values()):
+                if found and all(verdict.by_people and not verdict.tie for verdict in found.values()):
                     spans = majority_spans(list(votes.spans[LANGUAGE][item.id].values()))
                     known = Answer(choices={name: verdict.label for name, verdict in found.items()}, spans=list(spans))
                     yield project.name, item.model_copy(update={"known": known, "exam": False})

@@ -1,5 +1,6 @@
 """The agreement figures of each project and question."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -22,18 +23,20 @@ class Agreement:
 
 def measure_agreement(votes: Votes, scale: Scale | None) -> Iterator[Agreement]:
     for question, marked in votes.spans.items():
-        for project, spans in votes.by_project(marked).items():
-            texts = [(len(votes.text(question, item)), list(given.values())) for item, given in spans.items()]
+        projects = defaultdict(list)
+        for item, given in marked.items():
+            projects[votes.projects.get(item, "")].append((len(votes.text(question, item)), list(given.values())))
+        for project, texts in projects.items():
             labels = unitized(texts)
             alphas = {label: disagreement.alpha for label, disagreement in labels.items()}
-            shared = sum(len(given) > 1 for given in spans.values())
+            shared = sum(len(given) > 1 for _, given in texts)
             yield Agreement(project, question, shared, "unitized", joint(labels.values()).alpha, label_alphas=alphas)
     for question, chosen in votes.choices.items():
         level: Scale = scale or ("ordinal" if question in votes.ordered else "nominal")
-        for project, answers in votes.by_project(chosen).items():
-            kappas = cohen_kappas(answers).values()
+        for project, ballots in votes.by_project(chosen):
+            kappas = cohen_kappas(ballots).values()
             kappa = fmean(*zip(*kappas, strict=True)) if kappas else None
-            shared = sum(len(given) > 1 for given in answers.values())
+            shared = int((ballots.item.counts() > 1).sum())
             yield Agreement(
-                project, question, shared, level, krippendorff(answers, level).alpha, kappa, fleiss_kappa(answers)
+                project, question, shared, level, krippendorff(ballots, level).alpha, kappa, fleiss_kappa(ballots)
             )

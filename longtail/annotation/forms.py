@@ -6,10 +6,12 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
-from longtail.annotation.votes import LABEL, text_of
+from longtail.annotation.spelling import folded
+from longtail.annotation.votes import LABEL
 from longtail.errors import UsageError
 from longtail.settings.annotation import FormSettings, Task
 from longtail.settings.quality import CATEGORIES
+from longtail.storage.sheets import cell_text
 
 LANGUAGE, TAGS, INTENSITY = "language", "tags", "intensity"
 DOCUMENT_TAGS = ["sexual", "toxic", "non-standard spelling", "boilerplate"]  # CommonLID's
@@ -60,8 +62,9 @@ def make_form(task: Task, settings: FormSettings, languages: Iterable[str] = ())
 
 def one_of(value: object, allowed: list[str]) -> str:
     """The allowed answer that `value` spells, or else nothing."""
-    given = text_of(int(value) if isinstance(value, bool) else value).casefold()
-    return next((label for label in allowed if label.casefold() == given), "")
+    spellings = {"true": "1", "false": "0"} if allowed == ["0", "1"] else {}  # a spreadsheet's ticks
+    spellings |= {folded(label): label for label in allowed}
+    return spellings.get(folded(cell_text(value)), "")
 
 
 def draft_guidelines(task: Task) -> str:

@@ -1,17 +1,21 @@
 """Gathers votes from any mix of rounds, Label Studio exports and tables."""
 
-import json
+import logging
 from collections.abc import Sequence
 
 from longtail.annotation import rounds
-from longtail.annotation.forms import LANGUAGE
+from longtail.annotation.ballots import Ballots, Column
+from longtail.annotation.forms import LANGUAGE, Form, one_of
 from longtail.annotation.labelstudio.exports import add_exports
 from longtail.annotation.rounds import Project, read_round
-from longtail.annotation.tables import add_known, add_table, read_table, unify_labels
+from longtail.annotation.spelling import respelled, usual_spellings
+from longtail.annotation.tables import add_known, add_table
 from longtail.annotation.votes import Votes
 from longtail.errors import UsageError
 from longtail.storage import files
-from longtail.storage.userfiles import Row, read_lines
+from longtail.storage.userfiles import plain_name, read_json_list
+
+log = logging.getLogger(__name__)
 
 
 def read_votes(sources: Sequence[str], questions: Sequence[str] = (), controls: str | None = None) -> Votes:
@@ -25,29 +29,54 @@ def read_votes(sources: Sequence[str], questions: Sequence[str] = (), controls: 
             paths += files.find(f"{folder}/{rounds.VOTES}")
     exports = {}
     for path in dict.fromkeys(paths):
-        if not path.lower().removesuffix(".gz").endswith(".json"):
-            add_table(votes, read_table(path, questions), path, questions)
-        elif (rows := read_json_rows(path)) and "annotations" in rows[0]:
-            exports[path] = rows
+        if plain_name(path).endswith(".json") and (tasks := read_json_list(path)) and "annotations" in tasks[0]:
+            exports[path] = tasks
         else:
-            add_table(votes, rows, path, questions)
+            add_table(votes, path, questions)
     add_exports(votes, exports, {item.id: project.form for project in votes.rounds for item in project.items})
-    if not votes.choices and not votes.spans:
+    if not votes.cast and not votes.spans:
         raise UsageError(f"{sources[0]} holds no votes: give rows of item, worker and label, or annotated tasks.")
     if controls:
         add_known(votes, controls, questions)
-    unify_labels(votes)
+    _close(votes)
     return votes
 
 
-def read_json_rows(path: str) -> list[Row]:
-    try:
-        rows = json.loads("\n".join(read_lines(path)))
-    except (json.JSONDecodeError, RecursionError):
-        rows = None
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
-        raise UsageError(f"{path} is not a JSON list of objects: export it again, or name a file of JSON lines .jsonl.")
-    return rows
+def hold_to_form(votes: Votes, form: Form) -> None:
+    """Give the votes on the rounds' items the form's spelling, and refuse any that it doesn't offer."""
+    offered, strangers = form.choices(), set[str]()
+    for question, ballots in list(votes.choices.items()):
+        strangers |= set(ballots.item.names) - votes.projects.keys()
+        del votes.choices[question]
+        if not (ballots := ballots.take(ballots.item.where(votes.projects.__contains__))).size:
+            continue
+        if question not in offered:
+            raise UsageError(f"Some votes answer {question!r}, and the round asks {', '.join(offered)}: mend them.")
+        spellings = {label: one_of(label, offered[question]) for label in ballots.label.names}
+        labels = respelled(ballots.label, spellings)
+        if "" in labels.names:
+            item, worker, label = (column.values()[labels.values().index("")] for column in ballots)
+            choices = ", ".join(offered[question])
+            raise UsageError(f"{worker} voted {label!r} on item {item}, which the form lacks: write one of {choices}.")
+        votes.choices[question] = Ballots.merged([ballots._replace(label=labels)])
+        known = votes.known_choices[question]
+        known.update({item: one_of(label, offered[question]) or label for item, label in known.items()})
+    if strangers:
+        log.warning("Note: %d items, such as %s, are in no round, and are left out.", len(strangers), min(strangers))
+
+
+def _close(votes: Votes) -> None:
+    """Make each question's ballots, with one spelling of each label and one vote by a worker on an item."""
+    repeats = 0
+    for question, parts in votes.cast.items():
+        known = votes.known_choices.get(question, {})
+        usual = usual_spellings(Column.joined([*(part.label for part in parts), Column.of(known.values())]))
+        known.update({item: usual[label] for item, label in known.items() if label in usual})
+        votes.choices[question] = Ballots.merged([part._replace(label=respelled(part.label, usual)) for part in parts])
+        repeats += sum(part.size for part in parts) - votes.choices[question].size
+    votes.cast.clear()
+    if repeats:
+        log.warning("Note: %d answers replace an earlier one by the same worker.", repeats)
 
 
 def _add_project(votes: Votes, project: Project) -> None:

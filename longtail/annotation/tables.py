@@ -3,19 +3,20 @@
 import json
 import logging
 import re
-import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import chain, compress
 from typing import Any
 
-from longtail.annotation.votes import LABEL, Votes, text_of
-from longtail.errors import UsageError
-from longtail.storage.sheets import from_text
-from longtail.storage.userfiles import Row, read_rows
+import numpy as np
 
+from longtail.annotation.ballots import Ballots, Column
+from longtail.annotation.spelling import respelled, usual_spellings
+from longtail.annotation.votes import LABEL, Votes
+from longtail.errors import UsageError
+from longtail.storage.sheets import cell_text, from_text
+from longtail.storage.userfiles import read_columns
+
+Table = dict[str, list[Any]]
 NAMES = {
     "item": ("item", "item_id", "task", "task_id", "hit_id", "unit_id", "question_id", "id", "question", "text"),
     "worker": (
@@ -28,174 +29,132 @@ NAMES = {
     ),
     "seconds": ("seconds", "lead_time", "work_time_in_seconds", "duration"),
 }  # fmt: skip
-_HEADINGS = (*NAMES["label"], *(prefix + name for prefix in ("OUTPUT:", "Answer.") for name in NAMES["label"]))
+_HEADERS = [[prefix + name] for prefix in ("", "OUTPUT:", "Answer.") for name in NAMES["label"]]
 _NOT_A_VOTE = re.compile(r"(golden|hint|input)[:.]", re.IGNORECASE)  # as Toloka and MTurk mark them
-_WHOLE_NUMBER = re.compile(r"-?\d+\.0")  # pandas writes a column with a gap so
-_NESTED = re.compile(r'\[?\{"')  # how Label Studio's CSV holds spans and several choices
+_NESTED = re.compile(r'\[?\{"|\[\[["\d]')  # how Label Studio's CSV holds spans and several choices
 
 log = logging.getLogger(__name__)
 
 
-def find_column(columns: Iterable[str], role: str) -> str | None:
+def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
+    """A row is one annotator's answers on one item."""
+    if not (table := _read(path, questions)):
+        return
+    answers = _pop_answers(table, questions, path)
+    worker, item = (_texts(table.pop(_needed(table, role, path))) for role in ("worker", "item"))
+    for role, ids in (("item", item), ("worker", worker)):
+        if "" in ids.names:
+            raise UsageError(f"Row {ids.values().index('') + 1} of {path} names no {role}: fill it in.")
+    worker = respelled(worker, usual_spellings(worker))
+    if not questions and (asked_in := _question_column(item, worker, table, path)):
+        for question, rows in _texts(table.pop(asked_in)).groups():
+            cells = [answers[LABEL][row] for row in rows]
+            _add_answers(votes, question, item.take(rows), worker.take(rows), cells, path)
+    else:
+        for question, cells in answers.items():
+            _add_answers(votes, question, item, worker, cells, path)
+    if timed := _find_column(table, "seconds"):
+        votes.seconds.append(Ballots(item, worker, _texts(table.pop(timed))))
+    _add_columns(votes, item, table)
+
+
+def add_known(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
+    """A table of items and their right answers."""
+    if table := _read(path, questions):
+        for question, cells in _pop_answers(table, questions, path).items():
+            pairs = zip(map(cell_text, table[_needed(table, "item", path)]), map(cell_text, cells), strict=True)
+            votes.known_choices[question].update((item, label) for item, label in pairs if label)
+
+
+def _read(path: str, questions: Sequence[str]) -> Table:
+    """The header is the row that names the questions, or else a label column."""
+    return read_columns(path, *([questions] if questions else _HEADERS))
+
+
+def _pop_answers(table: Table, questions: Sequence[str], path: str) -> Table:
+    asked = {name: name for name in questions} or {LABEL: _needed(table, "label", path)}
+    return {question: table.pop(name) for question, name in asked.items()}
+
+
+def _question_column(item: Column, worker: Column, table: Table, path: str) -> str | None:
+    """Several rows by one worker on one item answer several questions, or else another column may be the item."""
+    other = _find_column(table, "item")
+    if not other or np.diff(np.sort(item.places * len(worker.names) + worker.places)).all():
+        return None
+    if other.lower() == "question":
+        return other
+    if len(item.names) < len(_texts(table[other]).names) < len(item.places):
+        raise UsageError(f"Two columns of {path} could name the item, {other} among them: call the right one item.")
+    return None
+
+
+def _add_answers(votes: Votes, question: str, item: Column, worker: Column, cells: list[Any], path: str) -> None:
+    label = _texts(cells)
+    if any(map(_NESTED.match, label.names)):
+        raise UsageError(f"{path} holds nested answers: in Label Studio, choose the export format JSON.")
+    ballots = Ballots(item, worker, label)
+    if "" in label.names:
+        ballots = ballots.take(given := label.where(bool))
+        log.warning("Note: %d empty answers in %s are left out.", (~given).sum(), path)
+    if any(_listed(text) is not None for text in label.names):
+        _add_ticks(votes, ballots)
+    elif ballots.size:
+        votes.cast[question].append(ballots)
+
+
+def _add_ticks(votes: Votes, ballots: Ballots) -> None:
+    """A list holds all the labels that apply."""
+    lists = ballots.label.renamed(_ticks)
+    usual = usual_spellings(Column.of(tag for tags in lists.values() for tag in tags))
+    offered = {tag.casefold(): tag for project in votes.rounds for tag in project.form.tags}
+    lists = lists.renamed(lambda tags: frozenset(offered.get(tag.casefold(), usual.get(tag, tag)) for tag in tags))
+    for tag in sorted(set(offered.values()).union(*lists.names) - {""}):
+        ticked = Column.of(str(int(tag in tags)) for tags in lists.names)
+        votes.cast[tag].append(ballots._replace(label=Column(ticked.names, ticked.places[lists.places])))
+
+
+def _ticks(text: str) -> tuple[str, ...]:
+    listed = _listed(text)
+    return (text,) if listed is None else tuple(map(cell_text, listed))
+
+
+def _listed(text: str) -> list[Any] | None:
+    if text.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    return None
+
+
+def _add_columns(votes: Votes, item: Column, table: Table) -> None:
+    last = np.empty(len(item.names), int)
+    last[item.places] = np.arange(len(item.places))
+    for name, cells in table.items():
+        values = np.fromiter(cells, object)
+        if (values != values[last][item.places]).any():
+            log.info("Note: the column %r differs between the votes on an item, so it is left out.", name)
+        else:
+            for key, value in zip(item.names, values[last].tolist(), strict=True):
+                votes.columns[key].setdefault(name, from_text(value) if isinstance(value, str) else value)
+
+
+def _texts(cells: list[Any]) -> Column:
+    """A list becomes JSON text, as it is in a CSV file."""
+    with suppress(TypeError):
+        if set(map(type, (column := Column.of(cells)).names)) == {str}:
+            return column.renamed(cell_text)
+    return Column.of(
+        json.dumps(cell, default=str) if isinstance(cell, list | dict) else cell_text(cell) for cell in cells
+    )
+
+
+def _find_column(columns: Iterable[str], role: str) -> str | None:
     """Case and punctuation don't count, nor does a prefix such as Toloka's `ASSIGNMENT:`."""
     usable = [column for column in columns if role != "label" or not _NOT_A_VOTE.match(column)]
     present = {re.sub(r".*[:.]|[\W_]", "", column.lower()): column for column in reversed(usable)}
     return next((present[key] for name in NAMES[role] if (key := name.replace("_", "")) in present), None)
 
 
-def read_table(path: str, questions: Sequence[str] = ()) -> list[Row]:
-    """The header is the row that names the questions, or else a label column."""
-    required = questions or [next(filter(partial(_has_column, path), _HEADINGS), LABEL)]
-    return list(read_rows(path, required))
-
-
-def add_table(votes: Votes, rows: list[Row], path: str, questions: Sequence[str] = ()) -> None:
-    """A row is one annotator's answers on one item."""
-    if not rows:
-        return
-    names = dict.fromkeys(chain.from_iterable(rows))
-    columns = {name: [row.get(name) for row in rows] for name in names}
-    asked = {name: name for name in questions} or {LABEL: _needed(names, "label", path)}
-    answers = {question: columns.pop(name, [None] * len(rows)) for question, name in asked.items()}
-    workers, items = (_texts(columns.pop(_needed(columns, role, path))) for role in ("worker", "item"))
-    for role, ids in (("item", items), ("worker", workers)):
-        if "" in ids:
-            raise UsageError(f"Row {ids.index('') + 1} of {path} names no {role}: fill it in.")
-    if usual := _usual_spellings(workers):
-        workers = [usual.get(worker, worker) for worker in workers]
-    asked_in = None if questions else _question_column(items, workers, columns, path)
-    if asked_in:
-        topics = _texts(columns.pop(asked_in))
-        for topic in dict.fromkeys(topics):
-            own_rows = [other == topic for other in topics]
-            own_items, own_workers = list(compress(items, own_rows)), list(compress(workers, own_rows))
-            _add_answers(votes, topic, own_items, own_workers, list(compress(answers[LABEL], own_rows)), path)
-    else:
-        for question, values in answers.items():
-            _add_answers(votes, question, items, workers, values, path)
-    if timed := find_column(columns, "seconds"):
-        for item, worker, seconds in zip(items, workers, _texts(columns.pop(timed)), strict=True):
-            with suppress(ValueError):
-                votes.seconds[worker][item] = float(seconds.replace(",", "."))
-    for name, values in columns.items():
-        own = dict(zip(items, values, strict=True))
-        if values != [own[item] for item in items]:
-            log.info("Note: the column %r differs between the votes on an item, so it is left out.", name)
-        else:
-            for item, value in own.items():
-                votes.columns[item].setdefault(name, from_text(value) if isinstance(value, str) else value)
-
-
-def _question_column(items: list[str], workers: list[str], columns: dict[str, list[Any]], path: str) -> str | None:
-    """Several rows by one worker on one item answer several questions, or else another column may be the item."""
-    other = find_column(columns, "item")
-    if not other or len(set(zip(items, workers, strict=True))) == len(items):
-        return None
-    if other.lower() == "question":
-        return other
-    if len(set(items)) < len(set(ids := _texts(columns[other]))) < len(ids):
-        raise UsageError(f"Two columns of {path} could name the item, {other} among them: call the right one item.")
-    return None
-
-
-def _add_answers(
-    votes: Votes, question: str, items: list[str], workers: list[str], cells: list[Any], path: str
-) -> None:
-    lists = {}  # in a CSV file, a list of labels is JSON text
-    for text in {cell for cell in cells if isinstance(cell, str) and cell.startswith(('["', "[]"))}:
-        with suppress(ValueError):
-            lists[text] = json.loads(text)
-    if lists or {list, dict} & set(map(type, cells)):
-        values = [lists.get(cell, cell or None) if isinstance(cell, str) else cell for cell in cells]
-        _add_ticks(votes, items, workers, values, path)
-    else:
-        _add_labels(votes, question, items, workers, _texts(cells), path)
-
-
-def _add_labels(
-    votes: Votes, question: str, items: list[str], workers: list[str], labels: list[str], path: str
-) -> None:
-    """If someone answered twice, the later row counts."""
-    if any(map(_NESTED.match, set(labels))):
-        raise _nested(path)
-    if empty := labels.count(""):
-        log.warning("Note: %d empty answers in %s are left out.", empty, path)
-    if empty < len(labels):
-        answers = votes.choices[question]
-        before = sum(map(len, answers.values()))
-        for item, worker, label in zip(items, workers, labels, strict=True):
-            if label:
-                answers[item][worker] = label
-        if repeats := before + len(labels) - empty - sum(map(len, answers.values())):
-            log.warning("Note: %d answers in %s replace an earlier one by the same worker.", repeats, path)
-
-
-def _add_ticks(votes: Votes, items: list[str], workers: list[str], values: list[Any], path: str) -> None:
-    """A list holds all the labels that apply."""
-    lists = [value if isinstance(value, list) else [value] for value in values]
-    if any(isinstance(label, list | dict) for labels in lists for label in labels):
-        raise _nested(path)
-    texts = list(map(_texts, lists))
-    usual = _usual_spellings(chain.from_iterable(texts))
-    ticked = [{usual.get(label, label) for label in labels} for labels in texts]
-    for tag in sorted(set().union(*ticked) - {""}):
-        for item, worker, value, tags in zip(items, workers, values, ticked, strict=True):
-            if value is not None:
-                votes.choices[tag][item][worker] = str(int(tag in tags))
-
-
-def add_known(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
-    """A table of items and their right answers."""
-    for row in read_table(path, questions):
-        item = cell_text(row[_needed(row, "item", path)])
-        for question, column in ({name: name for name in questions} or {LABEL: _needed(row, "label", path)}).items():
-            if label := cell_text(row[column]):
-                votes.known_choices[question][item] = label
-
-
-def unify_labels(votes: Votes) -> None:
-    for question, answers in votes.choices.items():
-        given = [*answers.values(), votes.known_choices.get(question, {})]
-        if usual := _usual_spellings(chain.from_iterable(map(dict.values, given))):
-            for labels in given:
-                labels.update({key: usual[label] for key, label in labels.items() if label in usual})
-
-
-def _usual_spellings(values: Iterable[str]) -> dict[str, str]:
-    """People type `Yes` and `yes`, or `1` and `1.0`. The commonest spelling stands for the others."""
-    counts, spellings = Counter(values), defaultdict(list)
-    for value in sorted(counts, key=lambda value: (-counts[value], value)):
-        plain = value.removesuffix(".0") if _WHOLE_NUMBER.fullmatch(value) else value
-        spellings[unicodedata.normalize("NFKC", plain).casefold()].append(value)
-    if usual := {other: same[0] for same in spellings.values() for other in same[1:]}:
-        log.warning("Note: %s.", ", ".join(f"{other!r} counts as {value!r}" for other, value in usual.items()))
-    return usual
-
-
-def cell_text(value: object) -> str:
-    return from_text(value.strip()) if isinstance(value, str) else text_of(value)
-
-
-def _has_column(path: str, name: str) -> bool:
-    with suppress(UsageError):
-        next(read_rows(path, [name]), None)
-        return True
-    return False
-
-
-def _texts(values: list[Any]) -> list[str]:
-    if set(map(type, values)) != {str}:
-        return list(map(cell_text, values))
-    cleaned = {value: cell_text(value) for value in set(values)}
-    return list(map(cleaned.__getitem__, values))
-
-
-def _nested(path: str) -> UsageError:
-    return UsageError(f"{path} holds nested answers: in Label Studio, choose the export format JSON.")
-
-
 def _needed(columns: Iterable[str], role: str, path: str) -> str:
-    if column := find_column(columns, role):
+    if column := _find_column(columns, role):
         return column
-    other_way = ", or list the answers' columns in --questions" if role == "label" else ""
-    raise UsageError(f"{path} has no {role} column: name one {' or '.join(NAMES[role][:3])}{other_way}.")
+    raise UsageError(f"{path} has no {role} column: name one {' or '.join(NAMES[role][:3])}.")

@@ -11,13 +11,13 @@ import xxhash
 
 from longtail.annotation.forms import LANGUAGE
 from longtail.annotation.spans import line_ranges, stretches
-from longtail.annotation.tables import cell_text
 from longtail.annotation.votes import Span, Votes, is_model
 from longtail.errors import UsageError
 from longtail.filters.language import load_identifier
 from longtail.filters.language.codes import UNKNOWN
 from longtail.filters.language.labels import resolve_languages
 from longtail.settings.language import ModelSettings
+from longtail.storage.sheets import cell_text
 from longtail.storage.userfiles import Row, read_rows
 
 SHORTEST = 11  # characters

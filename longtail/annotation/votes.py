@@ -1,12 +1,11 @@
 """What annotators said, whichever file it came from."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import isnan
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-import numpy as np
-
+from longtail.annotation.ballots import Ballots
 from longtail.errors import UsageError
 from longtail.storage.userfiles import Row
 
@@ -31,12 +30,13 @@ Answers = dict[str, dict[str, Answer]]  # by item, then by worker
 class Votes:
     """Choosing several labels counts as a question for each, answered 0 or 1."""
 
-    choices: dict[str, Answers[str]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(dict)))
+    cast: dict[str, list[Ballots]] = field(default_factory=lambda: defaultdict(list))  # merged into `choices`
+    choices: dict[str, Ballots] = field(default_factory=dict)
     spans: dict[str, Answers[list[Span]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(dict)))
     # The right answers to control items, by question and item.
     known_choices: Answers[str] = field(default_factory=lambda: defaultdict(dict))
     known_spans: Answers[list[Span]] = field(default_factory=lambda: defaultdict(dict))
-    seconds: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))  # by worker and item
+    seconds: list[Ballots] = field(default_factory=list)  # with the time as the label
     columns: dict[str, Row] = field(default_factory=lambda: defaultdict(dict))  # each item's own
     texts: dict[tuple[str, str], str] = field(default_factory=dict)  # by question and item
     rounds: list["Project"] = field(default_factory=list)
@@ -54,51 +54,15 @@ class Votes:
 
     def text(self, question: str, item: str) -> str:
         """What an item's spans point into. Where nobody marked any, that is taken to be its `text`."""
-        return self.texts.get((question, item)) or str(self.columns[item].get("text") or "")
+        return self.texts.get((question, item)) or str(self.columns.get(item, {}).get("text") or "")
 
-    def by_project(self, answers: Answers[Answer]) -> dict[str, Answers[Answer]]:
+    def by_project(self, ballots: Ballots) -> Iterator[tuple[str, Ballots]]:
         """Projects differ in their annotators and in how common each label is, so figures never mix them."""
-        projects: dict[str, Answers[Answer]] = defaultdict(dict)
-        for item, given in answers.items():
-            projects[self.projects.get(item, "")][item] = given
-        return projects
-
-
-@dataclass(frozen=True)
-class Coded:
-    """The votes on one question as arrays of places in `items`, `workers` and `labels`, sorted by item."""
-
-    items: list[str]
-    workers: list[str]
-    labels: list[str]
-    item: np.ndarray
-    worker: np.ndarray
-    label: np.ndarray
-
-    @classmethod
-    def of(cls, answers: Answers[str]) -> "Coded":
-        workers, worker = _places([worker for given in answers.values() for worker in given])
-        labels, label = _places([label for given in answers.values() for label in given.values()])
-        item = np.repeat(np.arange(len(answers)), [len(given) for given in answers.values()])
-        return cls(list(answers), workers, labels, item, worker, label)
-
-    def tally(self) -> np.ndarray:
-        """The number of votes for each item and label."""
-        shape = len(self.items), len(self.labels)
-        return np.bincount(self.item * shape[1] + self.label, minlength=shape[0] * shape[1]).reshape(shape)
-
-
-def text_of(value: object) -> str:
-    """An id or a label as text. JSON's 1, 1.0 and "1" are the same, but "007" stays."""
-    if isinstance(value, float) and (value.is_integer() or isnan(value)):
-        return "" if isnan(value) else str(int(value))
-    return "" if value is None else str(value).strip()
+        if not self.projects:
+            return iter([("", ballots)])
+        projects = ballots.item.renamed(lambda item: self.projects.get(item, ""))
+        return ((name, ballots.take(rows)) for name, rows in projects.groups())
 
 
 def is_model(worker: str) -> bool:
     return worker.startswith(MODEL)
-
-
-def _places(values: list[str]) -> tuple[list[str], np.ndarray]:
-    places = {value: place for place, value in enumerate(sorted(set(values)))}
-    return list(places), np.fromiter(map(places.__getitem__, values), np.int64, len(values))

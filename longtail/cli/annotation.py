@@ -89,7 +89,9 @@ def score(votes: Votes, **settings: Any) -> None:
 def aggregate(votes: Votes, out: Labels, **settings: Any) -> None:
     """Give each item a label and a confidence."""
     rows = longtail.annotate.aggregate(votes, out, **settings)
-    flags = Counter(flag for flag, _ in {(flag, row["item"]) for row in rows for flag in row["flag"].split()})
+    flags = Counter(
+        flag for flag, _ in {(flag, row["item"]) for row in rows if row["flag"] for flag in row["flag"].split()}
+    )
     flagged = "".join(f"; {count:,} flagged {flag}" for flag, count in sorted(flags.items()))
     print(f"Wrote the labels of {len({row['item'] for row in rows}):,} items to {out}{flagged}.")
 

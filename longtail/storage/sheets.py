@@ -10,6 +10,7 @@ from math import isnan
 from typing import Any
 
 from longtail.errors import UsageError
+from longtail.settings.base import Location
 from longtail.storage import files
 from longtail.storage.userfiles import Row
 
@@ -36,13 +37,20 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def output_table(out: Location, *sources: Location) -> str:
+    out = files.locate(out)
+    if not out.lower().endswith((".csv", ".tsv", ".jsonl")):
+        raise UsageError(f"Cannot write a table named {out}: give an --out that ends in .csv, .tsv or .jsonl.")
+    if out in map(files.locate, sources):
+        raise UsageError(f"Writing to {out} would replace the input: choose another --out.")
+    return out
+
+
 def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = (), encoding: str = "utf-8") -> None:
     """CSV, TSV or JSONL, by the file's name. The columns in `first` lead, even if there are no rows."""
     if path.lower().endswith(".jsonl"):
         write_jsonl(path, rows)
         return
-    if path.lower().endswith((".parquet", ".xlsx", ".json")):
-        raise UsageError(f"Cannot write {path}: end its name in .csv, .tsv or .jsonl.")
     columns = list(dict.fromkeys([*first, *chain.from_iterable(rows)]))
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if path.lower().endswith(".tsv") else ",")

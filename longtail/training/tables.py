@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from longtail.annotation.tables import cell_text
 from longtail.errors import UsageError
 from longtail.settings.base import Location
-from longtail.storage import files
-from longtail.storage.sheets import from_text, write_sheet
+from longtail.storage.sheets import cell_text, from_text, write_sheet
 from longtail.storage.userfiles import Row, read_rows
 
 Text = tuple[str, ...]  # one text, or the two sides of a pair
@@ -93,15 +91,6 @@ def read_table(path: Location, sides: int | None = None) -> Table:
     if not (rows := list(read_rows(path, inputs))):
         raise UsageError(f"{path} has no rows: give a table with a header and some texts.")
     return Table(str(path), inputs, rows)
-
-
-def output_table(out: Location, *sources: Location) -> str:
-    out = files.locate(out)
-    if not out.lower().endswith((".csv", ".tsv", ".jsonl")):
-        raise UsageError(f"Cannot write a table named {out}: give an --out that ends in .csv, .tsv or .jsonl.")
-    if out in map(files.locate, sources):
-        raise UsageError(f"Writing to {out} would replace the input: choose another --out.")
-    return out
 
 
 def tidy(text: str) -> str:

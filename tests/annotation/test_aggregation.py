@@ -1,18 +1,39 @@
+from types import SimpleNamespace as Verdict
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from longtail.annotation import aggregation
-from longtail.annotation.aggregation import Verdict, dawid_skene, majority
+from longtail.annotation.ballots import Ballots
+from longtail.annotation.labels import label_rows
+from longtail.annotation.votes import Votes
 from longtail.errors import UsageError
 
 ballots = st.dictionaries(st.sampled_from("uvwxyz"), st.sampled_from("abc"), min_size=1)
 answers = st.dictionaries(st.text("0123456789", min_size=1, max_size=2), ballots, min_size=1)
 
 
+def count(answers, method, known):
+    votes = Votes(choices={"label": Ballots.of(answers)}, known_choices={"label": known})
+    rows = label_rows(votes, method, set())
+    return {r["item"]: Verdict(label=r["label"], confidence=r["confidence"], tie="tie" in r["flag"]) for r in rows}
+
+
+def majority(answers):
+    return count(answers, "majority", {})
+
+
+def dawid_skene(answers, known):
+    return count(answers, "dawid-skene", known)
+
+
 def test_majority_gives_shares_and_marks_ties():
     found = majority({"1": {"u": "b", "v": "b", "w": "a"}, "2": {"u": "b", "v": "a"}})
-    assert found == {"1": Verdict("b", 2 / 3, False), "2": Verdict("a", 0.5, True)}
+    assert found == {
+        "1": Verdict(label="b", confidence=0.6667, tie=False),
+        "2": Verdict(label="a", confidence=0.5, tie=True),
+    }
 
 
 def test_a_careful_annotator_outweighs_two_who_always_say_the_same():
@@ -38,7 +59,10 @@ def test_a_label_is_one_that_the_item_was_given_in_any_order(votes):
     for item, verdict in found.items():
         assert verdict.label in votes[item].values()
         assert 0 < verdict.confidence <= 1
-        assert (again[item].label, again[item].confidence) == (verdict.label, pytest.approx(verdict.confidence))
+        assert (again[item].label, again[item].confidence) == (
+            verdict.label,
+            pytest.approx(verdict.confidence, abs=2e-4),
+        )
 
 
 def test_too_many_labels_are_refused(monkeypatch):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from longtail.annotation.agreement import cohen_kappas, fleiss_kappa, joint, krippendorff, unitized
+from longtail.annotation.ballots import Ballots
 from longtail.annotation.votes import Span
 from longtail.errors import UsageError
 
@@ -18,10 +19,8 @@ spans = st.lists(
 
 
 def as_answers(items):
-    return {
-        str(item): {str(worker): str(label) for worker, label in enumerate(labels) if label is not None}
-        for item, labels in enumerate(items)
-    }
+    given = [{str(worker): str(label) for worker, label in enumerate(labels) if label is not None} for labels in items]
+    return Ballots.of({str(item): answers for item, answers in enumerate(given)})
 
 
 def check(disagreement, expected, tolerance):
@@ -54,7 +53,7 @@ def test_textbook_values_for_unitizing(data):
 def test_cohens_kappa():
     # They agree on 35 of 50, and would on 25 by chance.
     items = [("y", "y")] * 20 + [("y", "n")] * 5 + [("n", "y")] * 10 + [("n", "n")] * 15 + [("y", None)]
-    assert cohen_kappas(as_answers(items)) == {("0", "1"): (pytest.approx(0.4), 50)}
+    assert cohen_kappas(as_answers(items)) == dict.fromkeys("01", (pytest.approx(0.4), 50))
 
 
 def test_figures_are_undefined_without_variety_or_overlap():

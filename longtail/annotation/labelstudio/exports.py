@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from longtail.annotation.ballots import Ballots
 from longtail.annotation.forms import LANGUAGE, TAGS, Form
 from longtail.annotation.spans import joined, trimmed
-from longtail.annotation.votes import Span, Votes, text_of
+from longtail.annotation.votes import Answers, Span, Votes
 from longtail.errors import UsageError
+from longtail.storage.sheets import cell_text
 from longtail.storage.userfiles import Row
 
 
@@ -32,46 +34,52 @@ def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Fo
                     if not raw.get("was_cancelled"):  # skipped
                         time = str(raw.get("updated_at") or "")
                         annotations[raw.get("unique_id") or id(raw)] = time, _parse(votes, task, raw)
-            except (LookupError, TypeError, AttributeError):
+            except UsageError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError):
                 raise UsageError(f"Task {number} of {path} is not as Label Studio writes it: export again.") from None
     in_order = [annotation for _, annotation in sorted(annotations.values(), key=lambda pair: pair[0])]
     foreign = [annotation for annotation in in_order if annotation.item not in forms]
     several = {name for one in foreign for name, labels in one.choices.items() if len(labels) > 1 or name == TAGS}
     tags = sorted({_tag(name, label) for one in foreign for name in several for label in one.choices.get(name, ())})
     marked = sorted({name for annotation in foreign for name in annotation.spans})
+    chosen: dict[str, Answers[str]] = defaultdict(lambda: defaultdict(dict))
+    seconds: Answers[float] = defaultdict(dict)
     for annotation in in_order:
-        if form := forms.get(annotation.item):
-            _add(votes, annotation, {TAGS}, form.tags, [LANGUAGE] if form.languages else [])
-        else:
-            _add(votes, annotation, several, tags, marked)
+        form = forms.get(annotation.item)
+        asked = ({TAGS}, form.tags, [LANGUAGE] if form.languages else []) if form else (several, tags, marked)
+        for question, label in _add(votes, annotation, *asked).items():
+            chosen[question][annotation.item][annotation.worker] = label
+        if annotation.seconds is not None:
+            seconds[annotation.item][annotation.worker] = annotation.seconds
+    for question, answers in chosen.items():
+        votes.cast[question].append(Ballots.of(answers))
+    votes.seconds += [Ballots.of(seconds)] if seconds else []
 
 
-def _add(votes: Votes, annotation: Annotation, several: set[str], tags: list[str], marked: list[str]) -> None:
-    """Label Studio leaves out a control that wasn't touched, but no tag and no span are answers too."""
+def _add(votes: Votes, annotation: Annotation, several: set[str], tags: list[str], marked: list[str]) -> dict[str, str]:
+    """Returns the choices. Label Studio leaves out an untouched control, but no tag and no span are answers too."""
     item, worker = annotation.item, annotation.worker
     choices = dict.fromkeys(tags, "0")
     for name, labels in annotation.choices.items():
         choices |= {_tag(name, label): "1" for label in labels} if name in several else {name: labels[0]}
-    for question, label in choices.items():
-        votes.choices[question][item][worker] = label
-        if annotation.is_truth:
-            votes.known_choices[question][item] = label
     for question in marked:
         votes.spans[question][item][worker] = annotation.spans.get(question, [])
-        if annotation.is_truth:
-            votes.known_spans[question][item] = annotation.spans.get(question, [])
     if annotation.is_truth:
         votes.authors.add((item, worker))
-    if annotation.seconds is not None:
-        votes.seconds[worker][item] = annotation.seconds
+        for question, label in choices.items():
+            votes.known_choices[question][item] = label
+        for question in marked:
+            votes.known_spans[question][item] = annotation.spans.get(question, [])
+    return choices
 
 
 def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
     data = dict(task["data"])
-    item = text_of(data.pop("item", None)) or text_of(task["id"])
+    item = cell_text(data.pop("item", None)) or cell_text(task["id"])
     votes.describe(item, data)
     person, seconds = raw["completed_by"], raw.get("lead_time")
-    worker = text_of(person.get("email") or person["id"] if isinstance(person, dict) else person)
+    worker = cell_text(person.get("email") or person["id"] if isinstance(person, dict) else person)
     choices: dict[str, list[str]] = defaultdict(list)
     spans: dict[str, list[Span]] = defaultdict(list)
     for result in raw["result"]:
@@ -91,7 +99,7 @@ def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
 
 def _choices(value: Row) -> list[str]:
     paths = ["/".join(path) for path in value.get("taxonomy", ())]
-    return [text_of(label) for label in (*value.get("choices", ()), *paths, value.get("rating")) if label is not None]
+    return [cell_text(label) for label in (*value.get("choices", ()), *paths, value.get("rating")) if label is not None]
 
 
 def _marked_text(data: dict[str, Any], name: str, value: Row) -> str:
@@ -112,7 +120,7 @@ def _spans(value: Row, text: str, item: str) -> Iterator[Span]:
     if not 0 <= start <= min(end, len(text)):
         raise UsageError(f"A span of item {item} lies outside its text: export the tasks with their text, not a link.")
     for label in value["labels"]:
-        if (span := trimmed(Span(start, end, text_of(label)), text)).start < span.end:
+        if (span := trimmed(Span(start, end, cell_text(label)), text)).start < span.end:
             yield span
 
 

@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from longtail.annotation.tables import cell_text
 from longtail.corpus.dataset import read_manifest
 from longtail.corpus.reader import document_files, pair_files
 from longtail.errors import UsageError
 from longtail.filters.language.codes import NO_LANGUAGE, UNKNOWN
 from longtail.settings.annotation import DrawSettings
 from longtail.storage import files
+from longtail.storage.sheets import cell_text
 from longtail.storage.userfiles import Row, read_rows
 
 # A row with no project is passed over. Doubt runs from 0 to 1.

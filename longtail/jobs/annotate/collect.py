@@ -6,7 +6,6 @@ from typing import Any
 
 from longtail.annotation import llm, rounds
 from longtail.annotation.labelstudio.server import Server
-from longtail.annotation.reading import read_json_rows
 from longtail.annotation.rounds import Project, read_round, safe_name
 from longtail.engines.progress import progress
 from longtail.engines.work import digest
@@ -17,7 +16,7 @@ from longtail.settings.base import Location
 from longtail.settings.llm import LlmSettings
 from longtail.storage import files
 from longtail.storage.sheets import write_json
-from longtail.storage.userfiles import read_lines
+from longtail.storage.userfiles import read_json_list, read_lines
 
 EXAM_PLACES = 1000  # everyone takes the exam
 
@@ -33,7 +32,7 @@ def upload(folder: Location, **settings: Any) -> dict[str, str]:
                 "show_instruction": True,
                 "maximum_annotations": EXAM_PLACES if name == rounds.EXAM else project.overlap,
             }
-            number = server.put(title, project.mark(name), options, read_json_rows(f"{path}/{name}"))
+            number = server.put(title, project.mark(name), options, read_json_list(f"{path}/{name}"))
             addresses[title] = f"{server.url}/projects/{number}"
     return addresses
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from longtail.annotation.annotators import Annotator, failed_workers, score_annotators, set_aside
+from longtail.annotation.annotators import Annotator, score_annotators, set_aside
 from longtail.annotation.figures import Agreement, measure_agreement
 from longtail.annotation.labels import COLUMNS, label_rows
 from longtail.annotation.reading import read_votes
@@ -12,7 +12,7 @@ from longtail.errors import UsageError
 from longtail.settings.annotation import AggregateSettings, ScoreSettings, VoteSettings
 from longtail.settings.base import Location, Sources, listed
 from longtail.storage import files
-from longtail.storage.sheets import write_sheet
+from longtail.storage.sheets import output_table, write_sheet
 from longtail.storage.userfiles import Row
 
 
@@ -25,14 +25,11 @@ class Scores:
 def aggregate(votes: Sources, out: Location | None = None, **settings: Any) -> list[Row]:
     """Each item's label and confidence, from tables of votes, Label Studio exports or rounds."""
     chosen = AggregateSettings.load(**settings)
-    if out is not None and files.locate(out) in _locate(votes):
-        raise UsageError(f"{out} holds the votes: choose another --out.")
+    path = None if out is None else output_table(out, *listed(votes), *filter(None, [chosen.controls]))
     found = gather(votes, chosen)
-    failed = failed_workers(found, chosen.pass_mark)
-    set_aside(found, failed)
-    rows = label_rows(found, chosen.method, failed)
-    if out is not None:
-        write_sheet(files.locate(out), rows, COLUMNS)
+    rows = label_rows(found, chosen.method, set_aside(found, chosen.pass_mark))
+    if path:
+        write_sheet(path, rows, COLUMNS)
     return rows
 
 
@@ -44,12 +41,6 @@ def score(votes: Sources, **settings: Any) -> Scores:
 
 
 def gather(sources: Sources, settings: VoteSettings) -> Votes:
-    controls = settings.controls and files.locate(settings.controls)
-    return read_votes(_locate(sources), settings.questions, controls)
-
-
-def _locate(sources: Sources) -> list[str]:
-    paths = [files.locate(path) for path in listed(sources)]
-    if not paths:
+    if not (paths := [files.locate(path) for path in listed(sources)]):
         raise UsageError("No votes were given: name a table, a Label Studio export or a round's folder.")
-    return paths
+    return read_votes(paths, settings.questions, settings.controls and files.locate(settings.controls))

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from longtail.annotation import testset
-from longtail.annotation.annotators import failed_workers, set_aside
+from longtail.annotation.annotators import set_aside
 from longtail.annotation.forms import DOCUMENT_TAGS, Form
 from longtail.annotation.labels import decide
 from longtail.annotation.parts import Example, split_by_host, write_line_labels, write_seeds, write_tables
+from longtail.annotation.reading import hold_to_form
 from longtail.annotation.rounds import Item
-from longtail.annotation.votes import Votes, is_model
+from longtail.annotation.votes import Votes
 from longtail.corpus.splits import TEST, TRAIN, site_of
 from longtail.errors import UsageError
 from longtail.jobs.annotate.count import gather
@@ -42,8 +43,8 @@ def split(votes: Sources, out: Location, **settings: Any) -> Split:
         raise UsageError(
             "Splitting needs rounds of one task, with the same labels: give the folders that `sample` wrote."
         )
-    failed = failed_workers(found, chosen.pass_mark)
-    set_aside(found, failed, wholly=True)
+    hold_to_form(found, forms[0])
+    set_aside(found, chosen.pass_mark, wholly=True)
     task = forms[0].task
     write_json(f"{out}/{RECORD}", {"task": task, "settings": chosen.model_dump()})
     items = {item.id: item for project in found.rounds for item in project.items if not item.known}
@@ -85,11 +86,7 @@ def _labelled_examples(
         found = {question: verdicts.get(question, {}).get(item.id) for question in form.choices()}
         labels = {question: verdict.label for question, verdict in found.items() if verdict and not verdict.tie}
         if len(labels) == len(found):
-            by_people = all(_a_person_gave(label, votes.choices[name][item.id]) for name, label in labels.items())
+            by_people = all(verdicts[question][item.id].by_people for question in labels)
             context = {"before": item.before, "after": item.after} if form.task == "quality" else {}
             row = item.shown | context | labels
             yield Example(row, votes.projects[item.id], site_of(item.url, item.id), by_people and item.id in fair)
-
-
-def _a_person_gave(label: str, given: dict[str, str]) -> bool:
-    return any(answer == label and not is_model(worker) for worker, answer in given.items())

@@ -18,10 +18,10 @@ from longtail.settings.translation import (
     TranslateSettings,
 )
 from longtail.storage import files
-from longtail.storage.sheets import write_sheet
+from longtail.storage.sheets import output_table, write_sheet
 from longtail.storage.userfiles import Row
 from longtail.training.corpora import draw_sentences
-from longtail.training.tables import ORIGIN, Table, output_table, read_table
+from longtail.training.tables import ORIGIN, Table, read_table
 from longtail.training.translation.spans import project
 
 SPANS = "spans"

@@ -13,9 +13,9 @@ from longtail.settings.translation import (
     SubstituteSettings,
     WriteSettings,
 )
-from longtail.storage.sheets import write_sheet
+from longtail.storage.sheets import output_table, write_sheet
 from longtail.training.corpora import corpus_sentences
-from longtail.training.tables import ORIGIN, output_table, read_table, tidy
+from longtail.training.tables import ORIGIN, read_table, tidy
 from longtail.training.transfer import prompts
 from longtail.training.transfer.keywords import preselect
 from longtail.training.translation.languages import language

@@ -8,13 +8,14 @@ from longtail.errors import UsageError
 from longtail.settings.base import Location
 from longtail.settings.classifier import TrainSettings
 from longtail.storage import files
+from longtail.storage.sheets import output_table
 from longtail.training.classifiers.examples import labelled, read_training
 from longtail.training.classifiers.features import fetch
 from longtail.training.classifiers.fitting import fit
 from longtail.training.classifiers.recipe import candidates
 from longtail.training.classifiers.saving import load, read_card, require_packages, save
 from longtail.training.classifiers.scores import Scores, score
-from longtail.training.tables import output_table, read_table
+from longtail.training.tables import read_table
 
 
 def train(table: Location, out: Location, **settings: Any) -> Scores:

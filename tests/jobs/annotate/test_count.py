@@ -99,7 +99,7 @@ def test_bad_votes_are_named(write, name, content, message):
 
 def test_the_votes_are_never_written_over(write):
     votes = write("item,worker,label\n1,a,x\n")
-    with pytest.raises(UsageError, match="holds the votes"):
+    with pytest.raises(UsageError, match="would replace the input"):
         longtail.annotate.aggregate(votes, votes)
 
 

@@ -179,6 +179,26 @@ def test_controls_hide_among_the_tasks_and_fail_the_careless(tmp_path):
     )
 
 
+def test_split_takes_only_the_votes_that_the_form_offers(tmp_path):
+    folder, parts = tmp_path / "round", tmp_path / "parts"
+    longtail.annotate.sample(texts(tmp_path, 2), folder, task="classify", labels="rude,fine")
+    first, second = (item.id for item in items_of(folder))
+    votes = [{"item": item, "worker": "ann", "label": "RUDE"} for item in (first, "of another round")]
+    longtail.annotate.split([folder, write_jsonl(tmp_path / "v.jsonl", votes)], parts, test_share=0)
+    assert [row["label"] for row in jsonl(parts / "train.jsonl")] == ["rude"]
+    for vote, message in [("rdue", f"bob voted 'rdue' on item {second}.*rude, fine"), (["rude"], "asks label")]:
+        path = write_jsonl(tmp_path / "v.jsonl", [*votes, {"item": second, "worker": "bob", "label": vote}])
+        with pytest.raises(UsageError, match=message):
+            longtail.annotate.split([folder, path], parts)
+
+
+def test_a_class_that_no_list_names_is_still_an_answer(tmp_path):
+    longtail.annotate.sample(texts(tmp_path, 1), tmp_path / "round", task="classify", labels="joy,fear", multiple=True)
+    votes = [{"item": item.id, "worker": "ann", "label": ["Joy"]} for item in items_of(tmp_path / "round")]
+    longtail.annotate.split([tmp_path / "round", write_jsonl(tmp_path / "v.jsonl", votes)], tmp_path / "parts")
+    assert [(row["joy"], row["fear"]) for row in jsonl(tmp_path / "parts/train.jsonl")] == [("1", "0")]
+
+
 def test_an_experts_round_gives_controls_with_spans(dataset, tmp_path):
     longtail.annotate.sample(dataset, tmp_path / "pilot", languages="hsb", size=2, overlap=1)
     vote(tmp_path / "pilot", whole_page, ["expert"])
