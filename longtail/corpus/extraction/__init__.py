@@ -14,6 +14,7 @@ from longtail.corpus.pages import Page
 from longtail.errors import require_extra
 
 MODEL_PATH = Path(__file__).with_name("model.npz")
+RULES_VERSION = 2  # of the code around the model
 
 
 @dataclass(slots=True)
@@ -33,13 +34,13 @@ def extract_pages(pages: Sequence[Page], extractor: str) -> list[Extraction]:
 
 @cache
 def version(extractor: str) -> str:
-    """Changes when the extractor's model does. Names a missing extra."""
+    """Changes when the extractor does. Names a missing extra."""
     if extractor == "trafilatura":
         from importlib import metadata
 
         require_extra("trafilatura", "trafilatura")
         return f"trafilatura-{metadata.version('trafilatura')}"
-    return f"longtail-{xxhash.xxh3_64_hexdigest(MODEL_PATH.read_bytes())[:8]}"
+    return f"longtail-{RULES_VERSION}-{xxhash.xxh3_64_hexdigest(MODEL_PATH.read_bytes())[:8]}"
 
 
 def _from_html(pages: list[Page], extractor: str) -> list[Extraction]:

@@ -31,11 +31,11 @@ _WIDTHS = {
 _HINTS = len(HINTS)
 _LEVELS = 4  # how many ever larger containers describe a block
 _TEXT, _PLACE, _CONTEXT = 19, 14 + 2 * _LEVELS, 22 + 2 * _LEVELS  # how many rows each kernel fills
-_LENGTH, LINKED, _PROSE, _LIKE_TITLE = 0, 1, 2, 3
-FROM_HEADLINE, HEADLINE_MERIT = _TEXT + 2, _TEXT + 3
+LENGTH, LINKED, _PROSE, _LIKE_TITLE, ENDING = 0, 1, 2, 3, 17
+FROM_HEADLINE, HEADLINE_MERIT, COPIES = _TEXT + 2, _TEXT + 3, _TEXT + 6
 _FIXED = _TEXT + _PLACE + _HINTS
 FEATURES = _FIXED + 2 * _CONTEXT
-_LONG = 80  # letters in a block that is more than a label
+LONG = 80  # letters in a block that is more than a label
 
 
 class Description(NamedTuple):
@@ -45,7 +45,7 @@ class Description(NamedTuple):
 
     @property
     def lengths(self) -> np.ndarray:
-        return self.features[_LENGTH]
+        return self.features[LENGTH]
 
 
 def describe(tree: LexborHTMLParser) -> Description | None:
@@ -60,7 +60,7 @@ def describe(tree: LexborHTMLParser) -> Description | None:
     groups, wider = _number(paths), np.zeros(len(page.elements), np.int32)
     _place(page.blocks, page.elements, wider, groups, _number(hashes), features)
     for row, start in ((_PROSE, _FIXED), (LINKED, _FIXED + _CONTEXT)):
-        _context(features[row], features[_LENGTH], page.blocks, page.elements, wider, groups, features[start:])
+        _context(features[row], features[LENGTH], page.blocks, page.elements, wider, groups, features[start:])
     return Description(page, features, groups)
 
 
@@ -125,8 +125,8 @@ def _text(
                 shared += in_title[window % 8191]
         length, linked, characters = halves / 2, block.linked / size, counts.sum()
         hashes[b] = key
-        out[_LENGTH, b], out[LINKED, b] = length, linked
-        out[_PROSE, b] = (1 - linked) * length**2 / (length**2 + _LONG**2)
+        out[LENGTH, b], out[LINKED, b] = length, linked
+        out[_PROSE, b] = (1 - linked) * length**2 / (length**2 + LONG**2)
         out[_LIKE_TITLE, b] = shared / max(size, len(title))
         out[4, b], out[5, b], out[6, b] = block.links, block.images, block.breaks
         out[7, b], out[8, b] = block.bold / size, block.italic / size
@@ -136,7 +136,7 @@ def _text(
         out[12, b], out[13, b] = counts[_STOP] / length, counts[_COMMA] / length
         out[14, b], out[15, b], out[16, b] = counts[_SEPARATOR] / length, counts[_COLON] / length, counts[_COPYRIGHT]
         ends_sentence = last == _STOP or (last == PUNCTUATION and before_last == _STOP)
-        out[17, b] = (
+        out[ENDING, b] = (
             -1 if last == _SEPARATOR or before_last == last == _STOP else 2 if ends_sentence else last == _COLON
         )
         out[18, b] = blocks[b + 1].breaks if b + 1 < len(blocks) else 0
@@ -160,7 +160,7 @@ def _place(
     copies, members = np.zeros(count, np.int32), np.zeros(count, np.int32)
     headline, best = 0, 0.0
     for b in range(count):
-        prose[b + 1] = prose[b] + features[_LENGTH, b] * (features[_PROSE, b] + 0.02)
+        prose[b + 1] = prose[b] + features[LENGTH, b] * (features[_PROSE, b] + 0.02)
         copies[twins[b]] += 1
         members[groups[b]] += 1
         hints = elements[elements[blocks[b].holder].box].hints
@@ -239,7 +239,7 @@ def _context(
             out[6 + side, b], out[8 + side, b] = near_mass / near, far_mass / far
             near, near_mass = 0.6 * near + lengths[b], 0.6 * near_mass + scores[b] * lengths[b]
             far, far_mass = 0.9 * far + lengths[b], 0.9 * far_mass + scores[b] * lengths[b]
-            previous, second, long = scores[b], previous, scores[b] if lengths[b] >= _LONG else long
+            previous, second, long = scores[b], previous, scores[b] if lengths[b] >= LONG else long
     cores = np.zeros(len(elements), np.int32)  # the nearest container with half of the mass
     core = 0
     for e in range(1, len(elements)):

@@ -46,7 +46,7 @@ HINTS = {
     "navigation": ("nav menu", "nav menu breadcr crumb pager pagina _toc_ toolbar skip"),
     "aside": ("aside", "side widget complementary rail secondary"),
     "header": ("header", "header masthead banner topbar logo"),
-    "footer": ("footer address", "foot copyright contentinfo colophon legal disclaim imprint bottom"),
+    "footer": ("footer address", "footer foot_ copyright contentinfo colophon legal disclaim imprint bottom"),
     "form": ("form fieldset label button", "_form_ search login signup subscri newsletter btn button _cta"),
     "figure": ("figure figcaption video audio object canvas", "caption credit gallery photo image slide carousel"),
     "overlay": ("dialog", "cookie consent gdpr modal popup dialog overlay privacy alert notice"),
@@ -60,7 +60,7 @@ HINTS = {
     "forum": ("", "forum thread topic message answer question"),
     "related": ("", "related recommend popular similar teaser latest recent trending more excerpt card"),
     "share": ("", "share sharing social follow facebook twitter print rating"),
-    "byline": ("time small", "meta byline author _date _time _tag categor _info signature _user"),
+    "byline": ("time small", "meta byline author _date _time _tag categor _info_ signature _user"),
     "advert": ("", "_ad_ _ads advert sponsor promo reklam"),
     "product": ("", "product price faq accordion"),
 }
@@ -70,9 +70,11 @@ def _hints(names: str) -> int:
     return sum(1 << list(HINTS).index(name) for name in names.split())
 
 
-TITLE, HEADING, HIDDEN = map(_hints, ("title", "heading", "hidden"))
+TITLE, HEADING, HIDDEN, ARTICLE = map(_hints, ("title", "heading", "hidden", "article"))
 MAIN_TEXT = _hints("article main body")
 BOILERPLATE = _hints("navigation aside footer form figure overlay hidden comment related share advert")
+# In the midst of a text, a box that is merely an aside is part of it, and these are not.
+INTRUDING = _hints("navigation footer form figure overlay hidden comment related share advert byline")
 # Marks that the model doesn't see. An extra is hidden or about the author. A fold is hidden until a reader opens it.
 EXTRA, FOLD, HAS_HREF = 1 << 29, 1 << 30, 1 << 31
 _MARKS = {

@@ -1,4 +1,4 @@
-"""Boosted trees that choose a page's main text, as plain arrays."""
+"""Boosted trees that score the blocks of a page, as plain arrays."""
 
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,6 @@ from longtail.errors import LongtailError
 from longtail.kernels import kernel
 
 FORMAT_VERSION = 1
-_THRESHOLD = 0.5  # of the page's best score
 _CHUNK = 1024  # blocks whose features stay in the cache together
 
 
@@ -28,11 +27,6 @@ class Model(NamedTuple):
     def predict(self, features: np.ndarray) -> np.ndarray:
         """Each block's probability of being main text."""
         return _predict(features, *self)
-
-    def choose(self, features: np.ndarray) -> np.ndarray:
-        """The positions of the main text's blocks. Where none is likely, the likeliest stay: filters come later."""
-        scores = self.predict(features)
-        return np.flatnonzero(scores >= _THRESHOLD * scores.max())
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, format=np.array([FORMAT_VERSION, FEATURES]), **self._asdict())

@@ -8,11 +8,14 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from longtail.corpus.extraction import Extraction, blocks, declarations
 from longtail.corpus.extraction.charsets import to_utf8
 from longtail.corpus.extraction.features import describe
+from longtail.corpus.extraction.gaps import fill_gaps
 from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
 from longtail.corpus.extraction.lines import clean_lines
 from longtail.corpus.extraction.model import load_model
 from longtail.corpus.extraction.parsing import TooDeep, parse
 from longtail.corpus.pages import Page
+
+_THRESHOLD = 0.5  # of the page's best score
 
 MainText = Callable[[bytes, LexborHTMLParser], str]
 
@@ -47,7 +50,9 @@ def _extract(main_text: MainText, page: Page) -> Extraction:
 def _by_model(html: bytes, tree: LexborHTMLParser) -> str:
     if not (described := describe(tree)):
         return ""
-    return blocks.join(described.page, blocks.without_extras(described.page, load_model().choose(described.features)))
+    scores = load_model().predict(described.features)
+    chosen = scores >= _THRESHOLD * scores.max()  # where none is likely, the likeliest stay: filters come later
+    return blocks.join(described.page, blocks.without_extras(described.page, fill_gaps(described, scores, chosen)))
 
 
 def _by_trafilatura(html: bytes, tree: LexborHTMLParser) -> str:

@@ -71,6 +71,17 @@ def test_headings_lists_tables_and_code_stay():
     ]
 
 
+def test_a_manuals_boxes_code_and_footnotes_stay_and_its_adverts_go():
+    a, b, c, note, footnote, advert = (f"{line} This is part {n} of it." for n, line in enumerate([FIRST, SECOND] * 3))
+    section = (
+        f'<h2>The ferry</h2><p>{a}</p><div class="sidebar"><p><b>Going further</b></p><div>{note}</div></div><p>{b}</p>'
+        f'<div class="promo"><p>{advert}</p></div><div class="informalexample"><pre>ferry --fare</pre></div><p>{c}</p>'
+        f'<div class="footnotes"><hr><div class="footnote"><p>{footnote}</p></div></div>'
+    )
+    html = f'{MENU}<div class="section">{section}</div><div class="sidebar"><p>{FIRST}</p></div>{FOOTER}'
+    assert text_of(html).splitlines() == ["The ferry", a, "Going further", note, b, "ferry --fare", c, footnote]
+
+
 def test_each_forum_post_stays():
     posts = [
         FIRST,

@@ -1,0 +1,54 @@
+"""Fills the gaps that the model leaves in a text: notes in boxes, footnotes, code, and their headings.
+
+It learned from news and blogs, where such boxes advertise. In manuals and textbooks they are a quarter of the text.
+"""
+
+import numpy as np
+
+from longtail.corpus.extraction.features import COPIES, ENDING, LENGTH, LINKED, LONG, Description
+from longtail.corpus.extraction.markup import ARTICLE, CELL, HEADING, INTRUDING, PREFORMATTED, TITLE
+from longtail.kernels import kernel
+
+_CONTAINER_SHARE = 0.9  # of the chosen text
+_MOST_LINKED = 0.3
+_LEAST_SCORE = 0.02
+
+
+def fill_gaps(described: Description, scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The positions of the blocks that the mask `chosen` has, and of those that belong with them."""
+    page = described.page
+    return np.flatnonzero(_fill(page.blocks, page.elements, described.features, scores, chosen.copy()))
+
+
+@kernel
+def _fill(
+    blocks: np.ndarray, elements: np.ndarray, features: np.ndarray, scores: np.ndarray, kept: np.ndarray
+) -> np.ndarray:
+    ends = np.zeros(len(blocks) + 1)
+    for b in range(len(blocks)):
+        ends[b + 1] = ends[b] + kept[b] * features[LENGTH, b]
+    container, hints = 0, np.zeros(len(elements), np.int32)
+    for e in range(1, len(elements)):
+        share = (ends[elements[e].last] - ends[elements[e].first]) / ends[-1]
+        container = e if share > (0.5 if elements[e].hints & ARTICLE else _CONTAINER_SHARE) else container
+        hints[e] = hints[elements[e].parent] | elements[e].hints if share < 0.5 else 0
+    first, last = elements[container].first, elements[container].last
+    opening, closing = last, first
+    for b in range(first, last):
+        if kept[b] and features[LENGTH, b] >= LONG:
+            opening, closing = min(opening, b), b
+    if opening > closing:
+        return kept
+    if elements[container].depth <= 1:  # nothing but the text itself says where it starts and ends
+        first, last = opening, closing + 1
+    for b in range(last - 1, first - 1, -1):  # backwards, since a heading stays only if its text does
+        e = blocks[b].holder
+        if kept[b] or hints[e] & INTRUDING or features[LINKED, b] >= _MOST_LINKED:
+            continue
+        is_prose = features[LENGTH, b] >= LONG and features[ENDING, b] > 0 and features[COPIES, b] == 1
+        is_part = hints[e] & (TITLE | HEADING) > 0 or (
+            b > opening and (features[COPIES, b] == 1 or elements[e].style & CELL > 0)
+        )
+        belongs = is_prose or (is_part and b + 1 < last and kept[b + 1])
+        kept[b] = elements[e].style & PREFORMATTED > 0 or (belongs and scores[b] >= _LEAST_SCORE)
+    return kept
