@@ -12,7 +12,7 @@ from longtail.filters.language.others.cld2 import Cld2
 from longtail.filters.language.own.model import OwnModel
 from longtail.filters.language.own.words import CYRILLIC, Words, split_words
 from longtail.filters.language.panel import Panel, Verdict
-from longtail.filters.language.parts import Groups, Parts, place_parts
+from longtail.filters.language.parts import Groups, Parts, count_signs, place_parts
 from longtail.filters.language.selection import opinions_column, select
 from longtail.filters.language.shares import language_shares
 from longtail.filters.lines import owners
@@ -72,9 +72,10 @@ class Identifier:
         code, certainty = self._decide(verdict.fused)
         # Unknown words leave their page's language only where a rarer script shows that they differ.
         certainty *= (code != self.panel.unknown) | (script > CYRILLIC)
-        sizes = np.bincount(part, words.line_sizes), np.bincount(part, np.diff(words.line_bounds)), np.bincount(part)
+        measures = words.line_sizes, np.diff(words.line_bounds), np.ones(len(lines)), count_signs(lines)
+        sizes = np.stack([np.bincount(part, values) for values in measures])
         is_language = code != self.panel.no_language
-        parts = Parts(page[groups.firsts], script, *sizes, code, is_language, certainty, ranking.clues.names)
+        parts = Parts(page[groups.firsts], script, sizes, code, is_language, certainty, ranking.clues.names)
         code, leader, passage = place_parts(parts)
         line_languages = self._label_lists(self._line_sets(words, code[part]), scripts)
 

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from longtail.kernels import utf8_bytes
+
 PASSAGE_LETTERS = 120
 PROSE_LINE_LETTERS, VERSE_LINE_LETTERS, VERSE_LINE_WORDS = 25, 10, 2  # on average
 # The least certainty and the most names with which a part differs from its page.
 # Lists of names and products are what small languages attract.
 SURE_PROSE, SURE_VERSE, SURE_LIST = (0.6, 0.65), (0.95, 0.3), (0.95, 0.25)
+CODE_SIGNS, MOST_SIGNS_PER_LETTER = b"#$()/<=>[\\]_{|}", 0.06  # code stays with the page that explains it
 
 
 class Groups(NamedTuple):
@@ -49,9 +52,7 @@ class Parts(NamedTuple):
 
     page: np.ndarray
     script: np.ndarray
-    letters: np.ndarray
-    words: np.ndarray
-    lines: np.ndarray
+    sizes: np.ndarray  # a row each for letters, words, lines and signs of code
     code: np.ndarray
     is_language: np.ndarray
     certainty: np.ndarray
@@ -64,22 +65,30 @@ class Placement(NamedTuple):
     passage: np.ndarray  # 0 in the page's own row
 
 
+def count_signs(lines: pa.Array) -> np.ndarray:
+    content, bounds = utf8_bytes(lines)
+    marks = content[: bounds[-1]].tobytes().translate(bytes(byte in CODE_SIGNS for byte in range(256)))
+    return np.diff(np.flatnonzero(np.frombuffer(marks, bool)).searchsorted(bounds))
+
+
 def place_parts(parts: Parts) -> Placement:
     """A page's own row is in its largest language. A sure language with enough prose or verse gets a further row."""
+    own_letters, words, lines, signs = parts.sizes
     language = Groups.by(parts.page, parts.script, parts.code).numbers()
-    letters = np.bincount(language, parts.letters)[language]
+    letters = np.bincount(language, own_letters)[language]
     claim = np.where(parts.is_language, letters, letters / 10)  # a little text among much gibberish is still text
-    order = np.lexsort((-parts.letters, language, -claim, parts.page))
+    order = np.lexsort((-own_letters, language, -claim, parts.page))
     main = order[np.searchsorted(parts.page[order], parts.page)]
     largest = order[np.unique(language[order], return_index=True)[1]][language]
-    is_prose = (parts.letters >= PROSE_LINE_LETTERS * parts.lines)[largest]
-    is_verse = (np.minimum(parts.letters / VERSE_LINE_LETTERS, parts.words / VERSE_LINE_WORDS) >= parts.lines)[largest]
+    is_prose = (own_letters >= PROSE_LINE_LETTERS * lines)[largest]
+    is_verse = (np.minimum(own_letters / VERSE_LINE_LETTERS, words / VERSE_LINE_WORDS) >= lines)[largest]
     least_certainty, most_names = np.select(
         [is_prose[:, None], is_verse[:, None]], [SURE_PROSE, SURE_VERSE], SURE_LIST
     ).T
     is_sure = (parts.certainty[largest] >= least_certainty) & (parts.names[largest] < most_names) | ~parts.is_language
     has_own_script = parts.script != parts.script[main]
-    is_passage = (is_prose | is_verse) & (letters >= PASSAGE_LETTERS)
+    is_code = np.bincount(language, signs)[language] > MOST_SIGNS_PER_LETTER * letters
+    is_passage = (is_prose | is_verse) & (letters >= PASSAGE_LETTERS) & ~is_code
     stands_alone = (language != language[main]) & parts.is_language & is_sure & is_passage
     number = np.cumsum((stands_alone & (largest == np.arange(len(order))))[order])[np.argsort(order)]
     return Placement(

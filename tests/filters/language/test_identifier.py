@@ -101,6 +101,16 @@ def test_lists_of_words_and_names_stay_on_their_page():
     assert [row["language"] for row in tag([GERMAN * 2 + words, GERMAN * 2 + names])] == ["deu_Latn"] * 2
 
 
+def test_code_stays_with_the_page_that_explains_it():
+    code = [
+        "# copy the settings of each user (see /etc/passwd) into the backup folder",
+        'for user in $(ls /home); do cp /home/$user/settings "/var/backups/$user"; done',
+        "if [ -z $EDITOR ]; then echo (there is no editor for this user) > /var/log/backup; fi",
+    ]
+    (row,) = tag([GERMAN + code])
+    assert (row["language"], row["lines"]) == ("deu_Latn", GERMAN + code)
+
+
 def test_a_short_passage_stays_and_has_its_share():
     (row,) = tag([[*GERMAN, UPPER_SORBIAN[0]]])
     share = len(UPPER_SORBIAN[0]) / len("".join(row["lines"]))
