@@ -27,6 +27,8 @@ def takedown(
     gone = longtail.takedown(dataset, targets, dry_run, **settings)
     counts = f"{gone.pages.total():,} pages, {gone.passages.total():,} passages and {gone.pairs:,} pairs"
     print(f"Would take down {counts}" if dry_run else f"Took down {counts}; refreshes will leave these addresses out")
+    if gone.unmatched:
+        print("No document is at these addresses; check their spelling:", *gone.unmatched, sep="\n  ")
 
 
 @commands.command()

@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 
 from longtail.errors import UsageError
-from longtail.filters.hosts import host_of
+from longtail.filters.hosts import DOMAIN, host_of
 from longtail.storage.userfiles import read_lines
 
 COMMENT = re.compile(r"(^|\s)#.*|^!.*")
 SEPARATORS = re.compile(r"""[\s,;"'|^]+""")
-DOMAIN = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]+|\d+\.\d+\.\d+\.\d+")
+SITE = re.compile(rf"{DOMAIN.pattern}|\d+\.\d+\.\d+\.\d+")
 TOP_LEVEL = re.compile(r"\*?\.([a-z][a-z0-9-]+)|([a-z]{2})", re.IGNORECASE)
 NOT_A_SITE = ("0.0.0.0", "127.0.0.1")  # how each line of a hosts file starts
 MOST_TITLE_ROWS = 5
@@ -35,8 +35,8 @@ def read_domains(path: str, version: str | None = None) -> frozenset[str]:
 def _domains_in(cells: list[str]) -> list[str]:
     if len(cells) == 1 and (whole := TOP_LEVEL.fullmatch(cells[0])):
         return [(whole[1] or whole[2]).lower()]
-    hosts = (cell if DOMAIN.fullmatch(cell) else host_of(cell.lstrip("*.")) or "" for cell in cells)
-    return [_without_www(host) for host in hosts if DOMAIN.fullmatch(host) and host not in NOT_A_SITE]
+    hosts = (cell if SITE.fullmatch(cell) else host_of(cell.lstrip("*.")) or "" for cell in cells)
+    return [_without_www(host) for host in hosts if SITE.fullmatch(host) and host not in NOT_A_SITE]
 
 
 def _without_www(host: str) -> str:

@@ -13,12 +13,12 @@ import xxhash
 from longtail.corpus.commoncrawl import crawls
 from longtail.corpus.readers import format_by_name
 from longtail.errors import UsageError, WorkLeft
+from longtail.filters.hosts import USER_IN_URL
 from longtail.settings.base import Sources, listed
 from longtail.settings.sources import CRAWL_ID, SourceSettings
 from longtail.storage import files
 
 CRAWL_RELATIVE = re.compile(r"(?:^|/)((?:crawl-data|cc-index/table)/.+)")
-USER_IN_URL = re.compile(r"(?<=://)[^/]*@")
 NOT_UTF8 = re.compile("[\ud800-\udfff]")  # how Python holds such bytes of a file name
 MANIFEST_START = re.compile(rb'{\s*"format_version": \d+,\s*"settings":')
 INDEX_LISTING, INDEX_OF_PAGES = "cc-index-table", "/subset=warc/"

@@ -6,6 +6,8 @@ from collections.abc import Container
 import idna
 
 HOST = re.compile(r"\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:\s\[]*)")
+DOMAIN = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]+")
+USER_IN_URL = re.compile(r"(?<=://)(?:[^/?#:]*:(?!\d+[?#])[^/]*|[^/?#]*)@")  # a password may hold ? and #
 
 
 def host_of(url: str | None) -> str | None:

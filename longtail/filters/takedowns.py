@@ -11,11 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.errors import UsageError
-from longtail.filters.hosts import host_of
+from longtail.filters.hosts import DOMAIN, host_of
 from longtail.filters.privacy import mask_url
 
 REASON = "takedown"
-DOMAIN = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]*")
 ABOUT_THE_ROW = ("id", "parent_id", "source", "offset", "date", "language", "duplicate_of")
 
 
@@ -33,11 +32,15 @@ def marks_for(target: str) -> set[str]:
     return {_mark(_plain(url)), _mark(_plain(mask_url(url)))}  # a dataset may hold it in either form
 
 
-def is_taken_down(url: str | None, marks: Collection[str]) -> bool:
-    """For a URL, or for a bare host name."""
+def marks_covering(url: str | None) -> list[str]:
+    """Each mark that would take down a URL, or a bare host name."""
     if not url or not (host := host_of(url)):
-        return False
-    return any(mark in marks for mark in _domain_marks(host)) or ("/" in url and _mark(_plain(url)) in marks)
+        return []
+    return _domain_marks(host) + ([_mark(_plain(url))] if "/" in url else [])
+
+
+def is_taken_down(url: str | None, marks: Collection[str]) -> bool:
+    return any(mark in marks for mark in marks_covering(url))
 
 
 def taken_down(urls: pa.ChunkedArray, marks: Collection[str]) -> np.ndarray:

@@ -9,9 +9,10 @@ from typing import Any
 from longtail.corpus.manifest import Counts
 from longtail.corpus.readers.base import Piece, Reading
 from longtail.corpus.readers.pieces import fit_together, split
-from longtail.corpus.sources import USER_IN_URL, Input
+from longtail.corpus.sources import Input
 from longtail.engines import Work
 from longtail.errors import UsageError
+from longtail.filters.hosts import USER_IN_URL
 from longtail.storage import files
 
 ENOUGH_FILES = 256  # so many keep every core busy uncut, and a crawl's server is spared the range requests

@@ -181,3 +181,9 @@ def test_a_build_that_shares_a_work_folder_inherits_its_takedowns(tmp_path, in_p
     longtail.build(crawl, tmp_path / "new", languages="en", work=tmp_path / "old/_work")
     assert [row["url"] for row in rows_of(tmp_path / "new")] == ["https://site2.example/"]
     assert not any("site1" in (row["url"] or "") for row in rows_of(tmp_path / "old", "_work/scan"))
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_targets_that_match_nothing_are_named(dataset, dry_run):
+    mistyped = ["gnoe.example", "https://stay.example/privat"]
+    assert longtail.takedown(dataset, [*TARGETS, "news.gone.example", *mistyped], dry_run).unmatched == mistyped

@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from longtail.filters.hosts import USER_IN_URL
 from longtail.filters.privacy.addresses import mask_addresses
 from longtail.filters.privacy.emails import mask_emails
 from longtail.filters.privacy.phones import PHONE_IN_URL, mask_phones
@@ -18,7 +19,6 @@ SUSPECT_LINE = (
 SUSPECT_URL = re.compile(r"@|%(?:25)?(?:40|3[Aa])|\d\.\d+\.\d|:\w*:|\d(?:(?:[-+()]|%20){0,2}\d){6}")
 
 URL_IN_TEXT = re.compile(r"(?:https?://|\bwa\.me/)[!-~]+")
-USER_IN_URL = re.compile(r"(?<=://)[^/?#]*@")
 URL_PART = re.compile(r"[^/?&=#;]+")
 MASKED_HOST = "masked-ip"
 

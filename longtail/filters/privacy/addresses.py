@@ -15,6 +15,9 @@ BEFORE_VERSION = re.compile(
     r"|§|版本|バージョン|버전|เวอร์ชัน|الإصدار|نسخه|संस्करण|[a-z](?=/$)(?<!whois))[\s.:：/]*$",
     re.IGNORECASE,
 )
+# A section's number opens its heading, or stands before its title in quotation marks.
+AFTER_HEADING_NUMBER = re.compile(r"\.\s*[^\W\d]")
+BEFORE_TITLE = re.compile(r"\w?[\s.,:،，–-]{0,3}(?:[“„«「]|(?<=\s)[”»])")
 ABOUT_HOSTS = re.compile(r"(?<![a-z])(?:ip|ipv4|dns|ping|ssh|inet)(?![a-z])|serv|host|add?res|сервер|адрес|://|@", re.I)
 
 
@@ -38,6 +41,9 @@ def _is_version(match: re.Match[str]) -> bool:
     """Or a section number, or an amount with dots between its thousands."""
     parts = list(map(int, match[0].split(".")))
     if BEFORE_VERSION.search(before(match)) or is_amount(match):
+        return True
+    is_heading = match.start() == 0 and AFTER_HEADING_NUMBER.match(match.string, match.end())
+    if max(parts) < 20 and (is_heading or BEFORE_TITLE.match(match.string, match.end())):
         return True
     is_resolver = parts[0] == parts[1] and parts[2] == parts[3]  # 8.8.8.8 and its like
     is_small = max(parts) < 20 or parts[1] == parts[2] == 0 or parts[2] == parts[3] == 0

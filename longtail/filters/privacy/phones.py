@@ -19,6 +19,7 @@ DATE = re.compile(
     r"|\d\d?\.\d\d ?- ?\d\d?\.\d\d)(?!\d)"
 )
 SERIES = re.compile(r"0[1-9](?: \d\d){5,8}")  # page or lottery numbers; a French phone number has five pairs
+STATE, ZIP_CODE = re.compile(r"[a-z],? [A-Z]{2},? +$"), re.compile(r"\d{5}-\d{4}")
 THOUSANDS = re.compile(r"\+?(?:\d\d?(?:[ .]\d{3})+|\d{3}(?:[ .]\d{3})*[ .]000)")
 # Written so in North America, Brazil, China, India and Russia, with no leading zero to tell them by.
 NATIONAL_SHAPES = re.compile(
@@ -74,7 +75,8 @@ def _phones_in(match: re.Match[str]) -> Iterator[tuple[int, int]]:
     if len(number) < 7 or SERIES.fullmatch(number):
         return
     is_announced = bool(ANNOUNCEMENT.search(before(match)))
-    if not is_announced and "+" not in number and is_amount(match):
+    is_postcode = ZIP_CODE.fullmatch(number) and STATE.search(before(match))
+    if not is_announced and "+" not in number and (is_postcode or is_amount(match)):
         return
     if _is_phone(number, is_announced):
         yield start, end

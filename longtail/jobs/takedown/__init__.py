@@ -25,8 +25,8 @@ def takedown(dataset: Location, targets: str | Sequence[str], dry_run: bool = Fa
     targets = [targets] if isinstance(targets, str) else targets
     if listing := next(filter(os.path.isfile, targets), None):
         raise UsageError(f"{listing} is a file: name the URLs and domains themselves, as in $(cat {listing}).")
-    marks = {mark for target in targets for mark in marks_for(target)}
-    if not marks:
+    marks_of = {target.strip(): marks_for(target) for target in targets}
+    if not (marks := set().union(*marks_of.values())):
         raise UsageError("There is nothing to take down: name at least one URL or domain.")
     read_manifest(folder)  # before the lock, which would make the folder
     with sole_writer(folder), open_work(chosen, f"{folder}/_work") as work:
@@ -34,13 +34,14 @@ def takedown(dataset: Location, targets: str | Sequence[str], dry_run: bool = Fa
         if dry_run:
             affected = sum(find_affected(_scratch(work, folder), folder, manifest, marks).values(), Affected())
             files.remove(_scratch(work, folder).folder)
-            return affected
-        affected = finish_takedown(work, folder, manifest)
-        manifest.takedowns, manifest.takedown_step = sorted({*manifest.takedowns, *marks}), "count"
-        write_manifest(folder, manifest)
-        affected += finish_takedown(work, folder, manifest)
-        describe(work, folder, manifest)
-    return affected
+        else:
+            affected = finish_takedown(work, folder, manifest)
+            manifest.takedowns, manifest.takedown_step = sorted({*manifest.takedowns, *marks}), "count"
+            write_manifest(folder, manifest)
+            affected += finish_takedown(work, folder, manifest)
+            describe(work, folder, manifest)
+    matched = set(affected.matched)
+    return replace(affected, unmatched=[target for target, own in marks_of.items() if not own & matched])
 
 
 def finish_takedown(work: Work, folder: str, manifest: Manifest) -> Affected:

@@ -12,7 +12,7 @@ from longtail.corpus.reader import pair_files
 from longtail.corpus.schemas import REMOVED, conform
 from longtail.engines import Work
 from longtail.engines.work import digest
-from longtail.filters.takedowns import REASON, taken_down
+from longtail.filters.takedowns import REASON, marks_covering, taken_down
 from longtail.reporting import survey
 from longtail.storage import files
 
@@ -28,6 +28,8 @@ class Affected:
     passages: Counter[str] = field(default_factory=Counter)
     characters: Counter[str] = field(default_factory=Counter)
     pairs: int = 0
+    unmatched: list[str] = field(default_factory=list)  # the targets that cover no document
+    matched: list[str] = field(default_factory=list)  # the marks that cover one
     emptied: list[str] = field(default_factory=list)  # files that lose every row
     removals: list[str] = field(default_factory=list)  # work files with the pages' rows for `removed`
 
@@ -79,6 +81,7 @@ def _in_documents(name: str, folder: str, marks: list[str], out: str) -> Affecte
         pages=Counter({language: len(pages)}),
         passages=Counter({language: len(rows) - len(pages)}),
         characters=Counter({language: pc.sum(pc.utf8_length(rows["text"])).as_py()}),
+        matched=sorted({mark for url in rows["url"].to_pylist() for mark in marks_covering(url)} & set(marks)),
         emptied=[name] if gone.all() else [],
         removals=[files.write_table(f"{out}.parquet", removals)],
     )
