@@ -15,6 +15,7 @@ from longtail.corpus.schemas import DOCUMENTS, REMOVED
 from longtail.errors import UsageError, WorkLeft
 from longtail.storage import files
 from tests.crawls import contents, page, rows_of, story, story_pages, write_jsonl, write_warc
+from tests.language_samples import GERMAN, UPPER_SORBIAN
 from tests.servers import Mirror
 
 
@@ -249,6 +250,51 @@ def test_a_post_keeps_its_text_from_the_index_pages_that_quote_it(tmp_path, in_p
     longtail.build(write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "out")
     kept = {row["text"]: row["cluster_size"] for row in rows_of(tmp_path / "out")}
     assert kept == {"\n".join(story(1)): 2, "\n".join(story(2, 12)): 1, "\n".join(story(3, 12)): 1}
+
+
+def build_texts(folder, texts):
+    rows = [{"url": f"https://{name}", "text": "\n".join(lines)} for name, lines in texts.items()]
+    manifest = longtail.build(write_jsonl(folder / "a.jsonl", rows), folder / "out")
+    kept, removed = outcomes(folder / "out")
+    assert (manifest.counts.kept + manifest.counts.passages).total() == len(kept)
+    assert manifest.counts.removed.total() == len(removed)
+    return kept, removed
+
+
+def test_translations_keep_the_lines_that_they_share(tmp_path, in_process):
+    command = "apt install longtail-data"
+    texts = {"de": GERMAN, "hsb": UPPER_SORBIAN, "en": story(1)}
+    kept, _ = build_texts(tmp_path, {f"a.example/{name}": [*lines, command] for name, lines in texts.items()})
+    assert [row["text"].endswith(command) for row in kept] == [True] * 3
+
+
+def test_a_whole_page_keeps_its_text_from_half_translated_ones(tmp_path, in_process):
+    english = story(1, 12)
+    texts = {"en": english, "de": GERMAN + english[:2], "hsb": UPPER_SORBIAN + english[:1] + english[4:6]}
+    kept, _ = build_texts(tmp_path, {f"a.example/{name}": lines for name, lines in texts.items()})
+    assert {"\n".join(lines) for lines in (english, GERMAN, UPPER_SORBIAN)} <= {row["text"] for row in kept}
+
+
+@pytest.mark.parametrize("file_bytes", [1 << 20, 500])
+def test_pages_that_the_cut_makes_equal_are_duplicates(tmp_path, in_process, monkeypatch, file_bytes):
+    monkeypatch.setattr("longtail.jobs.build.publish.FILE_TEXT_BYTES", file_bytes)
+    texts = {}
+    for host in (1, 2):
+        menu = story(host)
+        texts |= {f"{host}.example/{n}": menu + story(10 * host + n, 4) for n in range(2)}
+        texts |= {f"{host}.example/{name}": menu + story(99) for name in ("news", "copy")}
+    kept, removed = build_texts(tmp_path, texts)
+    (news,) = [row for row in kept if story(99)[0] in row["text"]]
+    assert (news["text"], news["cluster_size"]) == ("\n".join(story(99)), 4)
+    assert [(row["reason"], row["duplicate_of"]) for row in removed] == [("exact_duplicate", news["id"])] * 3
+
+
+def test_a_record_that_is_read_again_has_an_id_of_its_own(tmp_path, in_process):
+    for name, seeds in (("a", [1, 1]), ("b", [1])):
+        longtail.build(write_warc(tmp_path / f"{name}.warc.gz", story_pages(seeds)), tmp_path / "out")
+    (kept,), removed = outcomes(tmp_path / "out")
+    assert [row["duplicate_of"] for row in removed] == [kept["id"]] * 2
+    assert len({row["id"] for row in (kept, *removed)}) == 3
 
 
 @pytest.mark.parametrize("answer", [b"", b"<html>Please slow down</html>"])

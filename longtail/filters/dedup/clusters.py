@@ -11,16 +11,16 @@ shard one message. A message is a row whose `partition` names its receiver.
 import numpy as np
 import pyarrow as pa
 
-from longtail.filters.dedup.groups import best_rows, shard_of
+from longtail.filters.dedup.groups import WHOLE, best_rows, shard_of
 from longtail.filters.dedup.signatures import KEYS, MIN_SIMILARITY, as_matrix, band_keys, similarity
 
 PUBLISHED = np.iinfo(np.int64).max  # the rank of pages from earlier batches, which always stay
 DESCRIPTION = ["address", "rank", "id", "text_hash", "signature"]
 
 
-def rank_pages(letters: np.ndarray, id_hashes: np.ndarray) -> np.ndarray:
-    """The longer page is the better one, and of equal ones the id decides."""
-    return np.minimum(letters, 2**23 - 2) << 40 | id_hashes & (2**40 - 1)
+def rank_pages(letters: np.ndarray, id_hashes: np.ndarray, is_whole: np.ndarray | bool = True) -> np.ndarray:
+    """A whole page is better than one language's part of a mixed one. Then the longer is, and then the id decides."""
+    return is_whole * WHOLE | np.minimum(letters, 2**22 - 2) << 40 | id_hashes & (2**40 - 1)
 
 
 def nominate(pages: pa.Table, partitions: int) -> pa.Table:

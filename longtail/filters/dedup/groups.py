@@ -2,6 +2,8 @@
 
 import numpy as np
 
+WHOLE = 1 << 62  # the highest bit of a rank
+
 
 def address_of(shard: int, rows: np.ndarray) -> np.ndarray:
     return shard << 32 | rows

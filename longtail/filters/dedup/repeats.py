@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from longtail.filters.dedup.groups import best_rows, shard_of
+from longtail.filters.dedup.groups import WHOLE, best_rows, shard_of
 from longtail.filters.dedup.signatures import hash_strings, scramble
 from longtail.filters.lines import owners
 
@@ -12,15 +12,19 @@ MIN_PAGES = 3  # two pages that share a passage are more often quoting than boil
 NO_KEY = 0
 
 
-def line_keys(lines: pa.ListArray, hosts: pa.Array, letters: np.ndarray) -> np.ndarray:
-    """A key for each line on its host. Lines without letters, such as a closing brace, are never boilerplate."""
+def line_keys(lines: pa.ListArray, hosts: pa.Array, languages: pa.ChunkedArray, letters: np.ndarray) -> np.ndarray:
+    """A key for each line on its host, in its page's language: translations of a page share its code and tables.
+
+    Lines without letters, such as a closing brace, are never boilerplate.
+    """
     documents = owners(lines)
-    keys = scramble(hash_strings(hosts.fill_null(""))[documents]) ^ hash_strings(lines.flatten())
+    sites = scramble(hash_strings(hosts.fill_null("")) ^ scramble(hash_strings(languages.fill_null(""))))
+    keys = sites[documents] ^ hash_strings(lines.flatten())
     return np.where(pc.is_valid(hosts).to_numpy(zero_copy_only=False)[documents] & (letters > 0), keys, NO_KEY)
 
 
 def count_lines(pages: pa.Table, partitions: int) -> pa.Table:
-    """For each line: on how many of these pages it stands, and the shortest of them.
+    """For each line: on how many of these pages it stands, and the shortest of them, a whole page if there is one.
 
     That one keeps the line, so a post keeps its text from the longer index pages that quote it.
     """
@@ -29,7 +33,7 @@ def count_lines(pages: pa.Table, partitions: int) -> pa.Table:
     _, distinct = np.unique(scramble(keys) + rows, return_index=True)
     distinct = distinct[keys[distinct] != NO_KEY]
     keys, rows = keys[distinct], rows[distinct]
-    ranks, addresses = -pages["rank"].to_numpy()[rows], pages["address"].to_numpy()[rows]
+    ranks, addresses = pages["rank"].to_numpy()[rows] ^ (WHOLE - 1), pages["address"].to_numpy()[rows]
     best, counts = np.unique(best_rows(keys, ranks, addresses), return_counts=True)
     columns = {"key": keys[best], "pages": counts, "rank": ranks[best], "address": addresses[best]}
     return pa.table({"partition": keys[best] % partitions} | columns)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
 from longtail.corpus.manifest import Counts
 from longtail.corpus.schemas import DOCUMENTS, REMOVED, conform
@@ -57,7 +58,7 @@ class Resolved:
     counts: Counts
 
 
-def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> Resolved:
+def resolve_part(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> Resolved:
     result = Resolved(f"{out}-kept.parquet", f"{out}-removed.parquet", f"{out}-survey.json", Counts())
     decided, repeats = with_verdicts(part), receive(part.repeats)
     surveyed = survey.Survey()
@@ -69,9 +70,9 @@ def resolve(part: Part, layout: Layout, settings: ScreenSettings, out: str) -> R
                 rows = rows.append_column(name, verdicts[name])
             stays = rows["reason"].is_null().to_numpy()
             documents, emptied = _cut_lines(rows.filter(stays), repeats, settings, result.counts)
-            kept.write_table(_documents(documents, layout, result.counts))
+            kept.write_table(_documents(documents, layout))
             left_out = pa.concat_tables([rows.filter(~stays), emptied])
-            removed.write_table(_removals(left_out, layout, result.counts))
+            removed.write_table(removals(left_out, layout, result.counts))
             surveyed.add(measure_removed(left_out.filter(left_out["parent_id"].is_null())))
     survey.save(result.survey, surveyed)
     return result
@@ -127,28 +128,31 @@ def _cut_lines(
     return rows.filter(~is_short), emptied
 
 
-def _documents(rows: pa.Table, layout: Layout, counts: Counts) -> pa.Table:
+def _documents(rows: pa.Table, layout: Layout) -> pa.Table:
+    """Equal texts go to one partition, where those that the cut has made equal are found."""
     if not len(rows):
         return KEPT.empty_table()
     lines, languages = rows["lines"].combine_chunks(), rows["language"].to_pylist()
-    texts, is_page = join_lines(lines), rows["parent_id"].is_null()
-    counts.kept += _tally(rows["language"].filter(is_page))
-    counts.passages += _tally(rows["language"].filter(pc.invert(is_page)))
-    for language, length in zip(languages, pc.utf8_length(texts).to_pylist(), strict=True):
-        counts.characters[language] += length
+    texts = join_lines(lines)
     firsts, spreads = np.array([layout.documents[language] for language in languages]).T
     shares = language_shares(lines, rows["line_languages"].combine_chunks())
-    return conform(
-        rows, KEPT, text=texts, language_shares=shares, partition=firsts + hash_strings(rows["id"]) % spreads
-    )
+    return conform(rows, KEPT, text=texts, language_shares=shares, partition=firsts + hash_strings(texts) % spreads)
 
 
-def _removals(rows: pa.Table, layout: Layout, counts: Counts) -> pa.Table:
+def removals(rows: pa.Table, layout: Layout, counts: Counts) -> pa.Table:
     """Only pages are listed, so that each page has one outcome. Passages are counted."""
     pages = rows.filter(rows["parent_id"].is_null())
     counts.removed += _tally(pages["reason"])
     counts.removed_passages += _tally(rows["reason"].filter(rows["parent_id"].is_valid()))
-    return conform(pages, LEFT_OUT, partition=hash_strings(pages["id"]) % layout.removed)
+    ids = pa.array(map(_removed_id, pages.select(["id", "duplicate_of", "source", "offset"]).to_pylist()), pa.string())
+    return conform(pages, LEFT_OUT, id=ids, partition=hash_strings(ids) % layout.removed)
+
+
+def _removed_id(page: dict) -> str:
+    """A further reading of a kept record gets an id of its own, so that no id has two outcomes."""
+    if page["id"] != page["duplicate_of"]:
+        return page["id"]
+    return xxhash.xxh3_128_hexdigest(f"{page['id']} {page['source']} {page['offset']}".encode())
 
 
 def _tally(values: pa.Array | pa.ChunkedArray) -> Counter[str]:

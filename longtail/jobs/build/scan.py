@@ -1,11 +1,14 @@
 """The one pass over the HTML: read, extract, mask, identify and score. It tags, and leaves decisions for later."""
 
+from functools import cache, partial
+
 import numpy as np
 import pyarrow as pa
 import xxhash
 
 from longtail.corpus import extraction
 from longtail.corpus.blocklist import read_domains
+from longtail.corpus.pages import Page
 from longtail.corpus.readers.base import Piece
 from longtail.corpus.schemas import DOCUMENTS, LANGUAGE_COLUMNS, conform
 from longtail.corpus.texts import TEXTS, extract_texts, page_batches
@@ -15,6 +18,7 @@ from longtail.filters.quality import lines as line_quality
 from longtail.filters.takedowns import withhold
 from longtail.jobs.build.preselect import preselect
 from longtail.jobs.reading import Output
+from longtail.kernels import compile_in_turns
 from longtail.settings.build import ScanSettings
 from longtail.settings.language import LanguageSettings
 from longtail.settings.quality import LineScoreSettings
@@ -44,6 +48,8 @@ def scan(
     with files.parquet_writer(output.path, SCANNED) as writer:
         for pages in page_batches(piece, output.reading):
             likely = preselect(pages, settings.only(LanguageSettings))
+            if any(page.is_html for page in likely):
+                _warm_up(settings)
             texts = withhold(extract_texts(likely, piece.source, settings.extractor, settings.mask, blocked), takedowns)
             has_text = texts["reason"].is_null().to_numpy()
             rows = [conform(texts.filter(~has_text), SCANNED)]
@@ -57,6 +63,17 @@ def scan(
             output.counts.other_languages += len(pages) - table["parent_id"].null_count
     output.counts.other_records = output.reading.other_records
     return output
+
+
+@cache
+def _warm_up(settings: ScanSettings) -> None:
+    """After an install, the workers share out the compiling, which about halves the wait."""
+    lines = pa.array([["Witaj, luby swěto!"]])
+    compile_in_turns(
+        partial(extraction.extract_pages, [Page(None, None, 0, b"<p>Witaj", is_html=True)], settings.extractor),
+        partial(load_identifier(settings.only(LanguageSettings)).tag_documents, lines),
+        partial(line_quality.score_lines, lines, settings.only(LineScoreSettings)),
+    )
 
 
 def _tag(texts: pa.Table, is_html: np.ndarray, settings: ScanSettings) -> pa.Table:

@@ -28,7 +28,7 @@ SCREENED = pa.schema(
         *SIGNATURE_COLUMNS,
     ]
 )
-NEEDED = ["id", "url", "language", "reason", "lines", "line_quality", "line_categories"]
+NEEDED = ["id", "parent_id", "url", "language", "reason", "lines", "line_quality", "line_categories"]
 
 
 def screen(scanned: str, settings: ScreenSettings, out: str) -> str:
@@ -60,14 +60,16 @@ def _screen_rows(rows: pa.Table, settings: ScreenSettings) -> pa.Table:
         [None if (host := host_of(url)) == MASKED_HOST else host for url in rows["url"].to_pylist()], "string"
     )
     letters = count_letters(lines.flatten())
+    lengths = np.bincount(owners(lines), letters, len(rows)).astype(np.int64)
+    is_part = pc.or_(rows["parent_id"].is_valid(), pc.is_in(rows["id"], rows["parent_id"].combine_chunks()))
     signatures = sign(texts)
     return conform(
         rows,
         SCREENED,
         reason=pc.coalesce(rows["reason"], pa.array(reasons, pa.string()), no_language),
-        rank=rank_pages(np.bincount(owners(lines), letters, len(rows)).astype(np.int64), hash_strings(rows["id"])),
+        rank=rank_pages(lengths, hash_strings(rows["id"]), ~is_part.to_numpy()),
         bytes=pc.binary_length(texts),
-        line_keys=pa.ListArray.from_arrays(lines.offsets, line_keys(lines, hosts, letters)),
+        line_keys=pa.ListArray.from_arrays(lines.offsets, line_keys(lines, hosts, rows["language"], letters)),
         text_hash=signatures["text_hash"],
         signature=signatures["signature"],
     )
