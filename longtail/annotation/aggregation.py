@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import distinct
 from longtail.errors import UsageError
 
 # Each annotator starts as if, for each label, they had been right twice and wrong once. So someone with three
@@ -50,24 +51,26 @@ def _posterior(ballots: Ballots, truth: np.ndarray) -> np.ndarray:
     item, worker, vote = (column.places for column in ballots)
     items, labels = len(ballots.item.names), len(ballots.label.names)
     # Only the cells of the confusion matrices that some vote falls in are ever needed.
-    cells, cell = np.unique(worker * labels + vote, return_inverse=True)
+    cells, cell = distinct(worker * labels + vote)
     if (items + len(cells)) * labels > MOST_CELLS:
         raise UsageError(f"{labels:,} labels on {items:,} items are too many for Dawid-Skene: use --method majority.")
     owner, said = np.divmod(cells, labels)
     anchors = np.flatnonzero(truth >= 0)
     beliefs = np.bincount(vote * items + item, minlength=labels * items).reshape(labels, items) / ballots.item.counts()
+    by_vote = np.empty(ballots.size)  # `take` fills it in place, if told to clip
     for _ in range(MOST_ROUNDS):
         beliefs[:, anchors] = np.arange(labels)[:, None] == truth[anchors]
-        scores = np.empty_like(beliefs)
+        scores = np.repeat(np.log(beliefs.sum(axis=1, keepdims=True) + 1), items, axis=1)
         for label, belief in enumerate(beliefs):
-            counts = np.bincount(cell, belief[item])
+            np.add.at(counts := np.zeros(len(cells)), cell, belief.take(item, out=by_vote, mode="clip"))
             prior = np.where(said == label, RIGHT, WRONG / max(labels - 1, 1))
             chance = (counts + prior) / (np.bincount(owner, counts)[owner] + RIGHT + WRONG)
-            scores[label] = np.bincount(item, np.log(chance)[cell]) + np.log(belief.sum() + 1)
-        scores = np.exp(np.maximum(scores - scores.max(axis=0), -500))
+            np.add.at(scores[label], item, np.log(chance).take(cell, out=by_vote, mode="clip"))
+        scores -= scores.max(axis=0)
+        np.exp(np.maximum(scores, -500, out=scores), out=scores)
         scores /= scores.sum(axis=0)
         scores[:, anchors] = beliefs[:, anchors] + 1e-200
-        change, beliefs = np.abs(scores - beliefs).sum() / items, scores
+        change, beliefs = np.abs(np.subtract(scores, beliefs, out=beliefs), out=beliefs).sum() / items, scores
         if change < SETTLED:
             break
     return beliefs

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from longtail.annotation.agreement import cohen_kappas
-from longtail.annotation.ballots import Ballots, Column
+from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import Column
 from longtail.annotation.spans import similarity
 from longtail.annotation.votes import Answers, Span, Votes, is_model
 

@@ -60,9 +60,8 @@ def _from_table(path: str, forms: dict[str, Form], settings: DrawSettings) -> It
     form = next(iter(forms.values()))
     asked = [LABEL] if settings.task == LANGUAGE else list(form.choices())
     shown = SHOWN["pairs"] if settings.task == "pairs" else ["text"]
-    for row in read_rows(path, [*shown, *asked]):
-        own = next((cell_text(value) for name, value in row.items() if name.lower() == LANGUAGE), "")
-        own = own or (cell_text(row[LABEL]) if settings.task == LANGUAGE else "")
+    for row in read_rows(path, [*shown, *asked], others=[LANGUAGE]):
+        own = cell_text(row.get(LANGUAGE)) or (cell_text(row[LABEL]) if settings.task == LANGUAGE else "")
         for project in [name for name in forms if own.lower() in ("", name.lower())]:
             if item := make_item({name: row[name] for name in shown}, project, settings):
                 item.known = _answer(row, item, form, path)

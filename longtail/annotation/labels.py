@@ -9,6 +9,7 @@ import numpy as np
 
 from longtail.annotation.aggregation import Winners, dawid_skene, majority
 from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import distinct
 from longtail.annotation.spans import majority_spans
 from longtail.annotation.votes import LABEL, Span, Votes, is_model
 from longtail.storage.userfiles import Row
@@ -115,7 +116,7 @@ def _tallies(ballots: Ballots) -> list[str]:
     """Such as `2 for yes; 1 for no`."""
     item, label, votes = ballots.tally()
     names, order = ballots.label.names, np.argsort(item * (votes.max() + 1) - votes, kind="stable")
-    kinds, kind = np.unique((votes * len(names) + label)[order], return_inverse=True)
+    kinds, kind = distinct((votes * len(names) + label)[order])
     parts = np.array([f"{one // len(names)} for {names[one % len(names)]}" for one in kinds.tolist()], object)[kind]
     listed = parts.tolist()
     return ["; ".join(listed[start:end]) for start, end in pairwise([0, *np.bincount(item).cumsum().tolist()])]

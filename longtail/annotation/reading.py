@@ -4,7 +4,8 @@ import logging
 from collections.abc import Sequence
 
 from longtail.annotation import rounds
-from longtail.annotation.ballots import Ballots, Column
+from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import Column
 from longtail.annotation.forms import LANGUAGE, Form, one_of
 from longtail.annotation.labelstudio.exports import add_exports
 from longtail.annotation.rounds import Project, read_round

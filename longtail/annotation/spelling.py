@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 
-from longtail.annotation.ballots import Column
+from longtail.annotation.columns import Column
 
 _WHOLE_NUMBER = re.compile(r"-?\d+\.0")  # pandas writes a column with a gap so
 

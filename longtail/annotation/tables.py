@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from longtail.annotation.ballots import Ballots, Column
+from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import Column, Table, read_columns, texts, value_of
 from longtail.annotation.spelling import respelled, usual_spellings
 from longtail.annotation.votes import LABEL, Votes
 from longtail.errors import UsageError
-from longtail.storage.sheets import cell_text, from_text
-from longtail.storage.userfiles import read_columns
+from longtail.storage.sheets import cell_text
 
-Table = dict[str, list[Any]]
 NAMES = {
     "item": ("item", "item_id", "task", "task_id", "hit_id", "unit_id", "question_id", "id", "question", "text"),
     "worker": (
@@ -41,28 +40,27 @@ def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
     if not (table := _read(path, questions)):
         return
     answers = _pop_answers(table, questions, path)
-    worker, item = (_texts(table.pop(_needed(table, role, path))) for role in ("worker", "item"))
+    worker, item = (texts(table.pop(_needed(table, role, path))) for role in ("worker", "item"))
     for role, ids in (("item", item), ("worker", worker)):
         if "" in ids.names:
             raise UsageError(f"Row {ids.values().index('') + 1} of {path} names no {role}: fill it in.")
     worker = respelled(worker, usual_spellings(worker))
     if not questions and (asked_in := _question_column(item, worker, table, path)):
-        for question, rows in _texts(table.pop(asked_in)).groups():
-            cells = [answers[LABEL][row] for row in rows]
-            _add_answers(votes, question, item.take(rows), worker.take(rows), cells, path)
+        for question, rows in texts(table.pop(asked_in)).groups():
+            _add_answers(votes, question, Ballots(item, worker, answers[LABEL]).take(rows), path)
     else:
-        for question, cells in answers.items():
-            _add_answers(votes, question, item, worker, cells, path)
+        for question, label in answers.items():
+            _add_answers(votes, question, Ballots(item, worker, label), path)
     if timed := _find_column(table, "seconds"):
-        votes.seconds.append(Ballots(item, worker, _texts(table.pop(timed))))
+        votes.seconds.append(Ballots(item, worker, texts(table.pop(timed))))
     _add_columns(votes, item, table)
 
 
 def add_known(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
     """A table of items and their right answers."""
     if table := _read(path, questions):
-        for question, cells in _pop_answers(table, questions, path).items():
-            pairs = zip(map(cell_text, table[_needed(table, "item", path)]), map(cell_text, cells), strict=True)
+        for question, labels in _pop_answers(table, questions, path).items():
+            pairs = zip(texts(table[_needed(table, "item", path)]).values(), labels.values(), strict=True)
             votes.known_choices[question].update((item, label) for item, label in pairs if label)
 
 
@@ -73,7 +71,7 @@ def _read(path: str, questions: Sequence[str]) -> Table:
 
 def _pop_answers(table: Table, questions: Sequence[str], path: str) -> Table:
     asked = {name: name for name in questions} or {LABEL: _needed(table, "label", path)}
-    return {question: table.pop(name) for question, name in asked.items()}
+    return {question: texts(table.pop(name)) for question, name in asked.items()}
 
 
 def _question_column(item: Column, worker: Column, table: Table, path: str) -> str | None:
@@ -83,16 +81,15 @@ def _question_column(item: Column, worker: Column, table: Table, path: str) -> s
         return None
     if other.lower() == "question":
         return other
-    if len(item.names) < len(_texts(table[other]).names) < len(item.places):
+    if len(item.names) < len(texts(table[other]).names) < len(item.places):
         raise UsageError(f"Two columns of {path} could name the item, {other} among them: call the right one item.")
     return None
 
 
-def _add_answers(votes: Votes, question: str, item: Column, worker: Column, cells: list[Any], path: str) -> None:
-    label = _texts(cells)
+def _add_answers(votes: Votes, question: str, ballots: Ballots, path: str) -> None:
+    label = ballots.label
     if any(map(_NESTED.match, label.names)):
         raise UsageError(f"{path} holds nested answers: in Label Studio, choose the export format JSON.")
-    ballots = Ballots(item, worker, label)
     if "" in label.names:
         ballots = ballots.take(given := label.where(bool))
         log.warning("Note: %d empty answers in %s are left out.", (~given).sum(), path)
@@ -128,23 +125,13 @@ def _listed(text: str) -> list[Any] | None:
 def _add_columns(votes: Votes, item: Column, table: Table) -> None:
     last = np.empty(len(item.names), int)
     last[item.places] = np.arange(len(item.places))
-    for name, cells in table.items():
-        values = np.fromiter(cells, object)
-        if (values != values[last][item.places]).any():
+    for name, column in table.items():
+        if (column.places != column.places[last][item.places]).any():
             log.info("Note: the column %r differs between the votes on an item, so it is left out.", name)
         else:
-            for key, value in zip(item.names, values[last].tolist(), strict=True):
-                votes.columns[key].setdefault(name, from_text(value) if isinstance(value, str) else value)
-
-
-def _texts(cells: list[Any]) -> Column:
-    """A list becomes JSON text, as it is in a CSV file."""
-    with suppress(TypeError):
-        if set(map(type, (column := Column.of(cells)).names)) == {str}:
-            return column.renamed(cell_text)
-    return Column.of(
-        json.dumps(cell, default=str) if isinstance(cell, list | dict) else cell_text(cell) for cell in cells
-    )
+            values = list(map(value_of, column.names))
+            for key, place in zip(item.names, column.places[last].tolist(), strict=True):
+                votes.columns[key].setdefault(name, values[place])
 
 
 def _find_column(columns: Iterable[str], role: str) -> str | None:

@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from math import isnan
 from typing import Any
 
@@ -55,7 +55,7 @@ def write_sheet(path: str, rows: Sequence[Row], first: Sequence[str] = (), encod
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if path.lower().endswith(".tsv") else ",")
     writer.writerow(map(as_text, columns))
-    writer.writerows(zip(*(_cells([row.get(column) for row in rows]) for column in columns), strict=True))
+    writer.writerows(zip(*(_cells(list(map(dict.get, rows, repeat(column)))) for column in columns), strict=True))
     files.write_bytes(path, text.getvalue().encode(encoding, errors="replace"))
 
 
@@ -71,10 +71,12 @@ def _cells(values: list[Any]) -> list[Any]:
     kinds = set(map(type, values))
     if {list, dict} & kinds:
         values = [_json(value) if isinstance(value, list | dict) else value for value in values]
-    elif str not in kinds:
-        return values
-    risky = {value: as_text(value) for value in set(values) if isinstance(value, str) and _FORMULA.match(value)}
-    return [risky.get(value, value) for value in values] if risky else values
+    if kinds == {float}:  # they repeat, and are slow to print
+        written = {value: str(value) for value in set(values)}
+    else:
+        texts = set(values) if kinds == {str} else {value for value in set(values) if isinstance(value, str)}
+        written = {text: as_text(text) for text in filter(_FORMULA.match, texts)}
+    return list(map(written.get, values, values)) if written else values
 
 
 def _json(value: object, indent: int | None = None) -> str:

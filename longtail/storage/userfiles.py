@@ -14,6 +14,8 @@ from itertools import chain, groupby, islice
 from typing import Any, TextIO
 from zipfile import BadZipFile
 
+import pyarrow as pa
+
 from longtail.errors import UsageError
 from longtail.settings.base import Location
 from longtail.storage import files
@@ -38,29 +40,44 @@ def read_lines(path: Location) -> Iterator[str]:
                 yield from line.removesuffix("\r").split("\r")
 
 
-def read_rows(path: Location, *headers: Header, keep_empty: bool = False) -> Iterator[Row]:
+def read_rows(
+    path: Location, *headers: Header, others: Header | None = None, keep_empty: bool = False
+) -> Iterator[Row]:
     """The rows of a CSV, TSV, JSONL, JSON or Parquet file that has the columns of one of `headers`.
 
     The first that fits counts, and its columns come back under the names given, whatever their letter case in the file.
+    So do `others`, where the file has them; if they are given, all further columns are left out.
     Title rows above the header and blank lines are skipped, and so are rows of empty cells, unless `keep_empty`.
     """
-    for block in _blocks(path, headers, keep_empty):
+    for block in read_blocks(path, *headers, others=others, keep_empty=keep_empty):
         yield from (dict(zip(block, row, strict=True)) for row in zip(*block.values(), strict=True))
 
 
-def read_columns(path: Location, *headers: Header) -> dict[str, list[Any]]:
-    """The cells that `read_rows` gives, by column. Where a row lacks a column, that holds None."""
-    columns: dict[str, list[Any]] = {}
-    rows = 0
-    for block in _blocks(path, headers, keep_empty=False):
-        for name, cells in block.items():
-            column = columns.setdefault(name, [])
-            column += [None] * (rows - len(column))
-            column += cells
-        rows += _size(block)
-    for column in columns.values():
-        column += [None] * (rows - len(column))
-    return columns
+def read_blocks(
+    path: Location, *headers: Header, others: Header | None = None, keep_empty: bool = False
+) -> Iterator[Columns]:
+    """What `read_rows` gives, as runs of rows that have the same columns."""
+    if (name := plain_name(path)).endswith((".xlsx", ".xls", ".ods")):
+        raise UsageError(f"{path} is a workbook: save its sheet as CSV in UTF-8.")
+    if is_delimited(path):
+        blocks = _delimited_blocks(path, headers, keep_empty)
+    elif name.endswith(".parquet"):
+        blocks = _parquet_blocks(path)
+    else:
+        blocks = _json_blocks(read_json_list(path) if name.endswith(".json") else _json_lines(path))
+    number, header = 1, None
+    for block in blocks:
+        header = header or _fitting(block, headers) or min(headers, key=len)
+        wanted = {column.lower(): column for column in (*(others or ()), *header)}
+        block = {wanted.get(column.strip().lower(), column.strip()): cells for column, cells in block.items()}
+        if missing := [column for column in header if column not in block]:
+            raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
+        number += len(next(iter(block.values()), ()))
+        yield {
+            column: cells.to_pylist() if isinstance(cells, pa.Array) else cells
+            for column, cells in block.items()
+            if others is None or column.lower() in wanted
+        }
 
 
 def read_json_list(path: Location) -> list[Row]:
@@ -69,6 +86,10 @@ def read_json_list(path: Location) -> list[Row]:
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
         raise UsageError(f"{path} is not a JSON list of objects: export it again, or name a file of JSON lines .jsonl.")
     return rows
+
+
+def is_table(path: Location) -> bool:
+    return plain_name(path).endswith((".csv", ".tsv")) or not is_delimited(path)
 
 
 def is_delimited(path: Location) -> bool:
@@ -100,32 +121,6 @@ def _open_text(path: Location, newline: str = "") -> Iterator[TextIO]:
         raise UsageError(f"There is no file at {path}: check the path.") from None
 
 
-def _blocks(path: Location, headers: Sequence[Header], keep_empty: bool) -> Iterator[Columns]:
-    """Runs of rows that have the same columns, so that names are checked once a run."""
-    name = plain_name(path)
-    if name.endswith((".xlsx", ".xls", ".ods")):
-        raise UsageError(f"{path} is a workbook: save its sheet as CSV in UTF-8.")
-    if is_delimited(path):
-        blocks = _delimited_blocks(path, headers, keep_empty)
-    elif name.endswith(".parquet"):
-        blocks = _parquet_blocks(path)
-    else:
-        blocks = _json_blocks(read_json_list(path) if name.endswith(".json") else _json_lines(path))
-    number, header = 1, None
-    for block in blocks:
-        header = header or _fitting(block, headers) or headers[0]
-        wanted = {column.lower(): column for column in header}
-        block = {wanted.get(column.strip().lower(), column.strip()): cells for column, cells in block.items()}
-        if missing := [column for column in header if column not in block]:
-            raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
-        number += _size(block)
-        yield block
-
-
-def _size(block: Columns) -> int:
-    return len(next(iter(block.values()), ()))
-
-
 def _fitting(names: Iterable[str], headers: Sequence[Header]) -> Header | None:
     present = {name.strip().lower() for name in names}
     return next((header for header in headers if present.issuperset(map(str.lower, header))), None)
@@ -139,7 +134,9 @@ def _transposed(names: Sequence[str], rows: Iterator[Iterable[Any]]) -> Iterator
 def _parquet_blocks(path: Location) -> Iterator[Columns]:
     try:
         for table in files.stream_tables([files.locate(path)]):
-            yield from (batch.to_pydict() for batch in table.to_batches(BLOCK_ROWS))
+            yield from (
+                dict(zip(table.column_names, batch.columns, strict=True)) for batch in table.to_batches(BLOCK_ROWS)
+            )
     except (FileNotFoundError, ValueError) as error:
         raise UsageError(f"Cannot read {path} as Parquet ({error}): check the file.") from None
 
@@ -207,7 +204,7 @@ def _find_header(path: Location, head: list[str], headers: Sequence[Header]) -> 
         if found and sum(map(bool, found[-1][3])) > 1:
             break
     if not found:
-        raise UsageError(f"{path} has no header row naming {', '.join(headers[0])}: add one.")
+        raise UsageError(f"{path} has no header row naming {', '.join(min(headers, key=len))}: add one.")
     _, position, delimiter, cells = min(found)
     names = [cell.lower() for cell in cells if cell]
     if len(set(names)) < len(names):

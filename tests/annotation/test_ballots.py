@@ -1,7 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from longtail.annotation.ballots import Ballots, Column
+from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import Column
 
 parts = st.lists(st.lists(st.tuples(*map(st.sampled_from, ("1234", "uvw", "cba"))), min_size=1), min_size=1, max_size=3)
 

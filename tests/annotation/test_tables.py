@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import longtail
@@ -42,3 +44,15 @@ def test_two_columns_that_could_be_the_item_are_refused(tmp_path):
 def test_a_quotation_mark_cannot_swallow_rows(tmp_path):
     with pytest.raises(UsageError, match="several rows one cell"):
         aggregate(tmp_path, 'text\tworker\tlabel\n"Yes\tann\tx\nNo\tann\ty\nMaybe"\tann\tx\n', "votes.tsv")
+
+
+def test_json_rows_may_differ_in_their_columns_and_keep_their_types(tmp_path):
+    rows = [
+        {"item": 1, "worker": "a", "label": True},
+        {"item": 2, "worker": "a", "label": 1, "tags": ["x"]},
+        {"label": 1.0, "worker": "a", "item": 3.0, "score": 0.5},
+    ]
+    (tmp_path / "votes.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    found = longtail.annotate.aggregate(tmp_path / "votes.jsonl")
+    expected = [("1", "True", None, None), ("2", "1", ["x"], None), ("3", "1", None, 0.5)]
+    assert [(row["item"], row["label"], row["tags"], row["score"]) for row in found] == expected

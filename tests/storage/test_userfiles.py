@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from longtail.errors import UsageError
 from longtail.storage import files
 from longtail.storage.sheets import from_text, write_sheet
-from longtail.storage.userfiles import read_columns, read_lines, read_rows
+from longtail.storage.userfiles import read_lines, read_rows
 
 
 @pytest.mark.parametrize(
@@ -76,18 +76,17 @@ def test_neither_a_title_nor_a_row_is_taken_for_the_header(tmp_path, content, fi
     assert next(read_rows(tmp_path / "a.csv", ["label"], ["answer"])) == first
 
 
-def test_columns_that_some_rows_lack(tmp_path):
-    (tmp_path / "a.json").write_text(json.dumps([{"a": 1, "b": 2}, {"c": 3, "A": 4}, {"b": 5, "a": 6}]))
-    assert read_columns(tmp_path / "a.json", ["a"]) == {"a": [1, 4, 6], "b": [2, None, 5], "c": [None, 3, None]}
+def test_only_the_other_columns_that_are_asked_for(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([{"a": 1, "B": 2}, {"c": 3, "A": 4}]))
+    assert list(read_rows(tmp_path / "a.json", ["a"], others=["b"])) == [{"a": 1, "b": 2}, {"a": 4}]
 
 
 @given(st.lists(st.text("ab é,;|\"'=-\r\n\0\u2028", max_size=6), max_size=6), st.sampled_from(["csv", "tsv"]))
-def test_a_written_sheet_reads_back_by_row_and_by_column(tmp_path_factory, texts, ending):
+def test_a_written_sheet_reads_back(tmp_path_factory, texts, ending):
     path = f"{tmp_path_factory.getbasetemp()}/sheet.{ending}"
     write_sheet(path, [{"text": text, "label": "x"} for text in texts], ["text", "label"])
     found = [row["text"] for row in read_rows(path, ["text"])]
     assert list(map(from_text, found)) == texts
-    assert read_columns(path, ["text"]).get("text", []) == found
 
 
 @given(

@@ -84,7 +84,7 @@ class Table:
     active: bool
 
     def keys(self) -> Iterator[pa.Table]:
-        rows = read_rows(self.path, self.shown)
+        rows = read_rows(self.path, self.shown, others=["language", "url", "confidence"])
         while batch := list(islice(rows, BATCH_ROWS)):
             yield pa.Table.from_pylist(list(map(self._key, batch)), KEYS)
 
@@ -95,7 +95,6 @@ class Table:
                 yield {name.lower() if name.lower() in ("url", "label") else name: row[name] for name in row}
 
     def _key(self, row: Row) -> Row:
-        row = {name.lower(): value for name, value in row.items()}
         texts = [cell_text(row[name]) for name in self.shown]
         try:
             doubt = 1 - float(cell_text(row.get("confidence")).replace(",", ".") or 0) if self.active else 1
