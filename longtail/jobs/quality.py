@@ -1,8 +1,6 @@
 """A line model for your own corpus: `sample`, `label`, `group`, `train`. Each step reads the last one's file."""
 
-import json
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,15 +9,17 @@ import numpy as np
 from longtail.errors import UsageError, require_extra
 from longtail.filters.quality.lines import SHIPPED_MODEL, load_network
 from longtail.llm import Llm
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources, listed
 from longtail.settings.llm import LlmSettings
 from longtail.settings.quality import LineSampleSettings
 from longtail.storage import files
+from longtail.storage.sheets import write_json
+from longtail.training.corpora import read_documents
 from longtail.training.lines.evaluate import Figures, calibrate, measure
 from longtail.training.lines.examples import CLEAN, split_by_site, to_columns
 from longtail.training.lines.groups import labelled_lines, read_groups, to_example, write_groups
 from longtail.training.lines.labelling import group_labels, label_passages
-from longtail.training.lines.sampling import draw, read_documents, read_passages, write_passages
+from longtail.training.lines.sampling import Passage, draw, read_passages, write_passages
 
 SAMPLE, LABELS, GROUPS, MODEL, FIGURES = "sample.jsonl", "labels.jsonl", "groups.csv", "model.npz", "figures.json"
 TEST, CACHE = "test.jsonl", "_llm"
@@ -35,11 +35,10 @@ class Trained:
     shipped: Figures
 
 
-def sample(sources: Location | Sequence[Location], out: Location, **settings: Any) -> int:
+def sample(sources: Sources, out: Location, **settings: Any) -> int:
     """Draw passages with their context, personal data masked. Returns the number of lines to label."""
     chosen = LineSampleSettings.load(**settings)
-    paths = [sources] if isinstance(sources, str) or not isinstance(sources, Sequence) else sources
-    passages = draw(read_documents([files.locate(path) for path in paths]), chosen.lines, chosen.seed)
+    passages = draw(read_documents(map(files.locate, listed(sources))), chosen.lines, chosen.seed)
     if not passages:
         raise UsageError("The sources hold no text: give Parquet or JSONL with a text column, as `extract` writes.")
     write_passages(f"{files.locate(out)}/{SAMPLE}", passages)
@@ -84,11 +83,12 @@ def train(folder: Location) -> Trained:
         raise UsageError(f"There is no {folder}/{GROUPS}: run `longtail quality group` first.")
     groups = read_groups(f"{folder}/{GROUPS}")
     training, calibration, test = split_by_site([to_example(passage, groups) for passage in passages])
-    if files.exists(f"{folder}/{TEST}"):
-        training += test
-        test = [to_example(passage, groups) for passage in read_passages(f"{folder}/{TEST}", "label")]
-        if shared := {example.site for example in test} & {passage.site for passage in passages}:
+    if files.exists(f"{folder}/{TEST}") and (own_test := read_passages(f"{folder}/{TEST}", "label")):
+        if shared := _sites(own_test) & _sites(passages):
             raise UsageError(f"{min(shared)} is in both {LABELS} and {TEST}: take it out of one.")
+        training, test = training + test, [to_example(passage, groups) for passage in own_test]
+        if not to_columns(test).weights.any():
+            raise UsageError(f"No label in {folder}/{TEST} has a category: add its labels to {GROUPS}.")
     columns = to_columns(training)
     if np.bincount(columns.labels != CLEAN, columns.weights, minlength=2).min() < MIN_LINES:
         raise UsageError(f"Training needs at least {MIN_LINES} clean lines and as many others: label a larger sample.")
@@ -97,5 +97,9 @@ def train(folder: Location) -> Trained:
     network = calibrate(fit(shipped, training, common_cues(training), steps, rate=0.002), calibration)
     trained = Trained(f"{folder}/{MODEL}", measure(network, test), measure(shipped, test))
     files.write_bytes(trained.model, network.to_bytes())
-    files.write_bytes(f"{folder}/{FIGURES}", json.dumps(asdict(trained), indent=1).encode())
+    write_json(f"{folder}/{FIGURES}", asdict(trained))
     return trained
+
+
+def _sites(passages: list[Passage]) -> set[str]:
+    return {passage.site.removeprefix("www.") for passage in passages}

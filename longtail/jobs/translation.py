@@ -8,7 +8,8 @@ from longtail.engines import Work
 from longtail.errors import UsageError, require_extra
 from longtail.llm import Llm
 from longtail.mining.encoders.checkpoint import model_version
-from longtail.settings.translation import LLM, TranslateSettings
+from longtail.settings.classifier import LLM
+from longtail.settings.translation import TranslateSettings
 from longtail.storage.userfiles import Row
 from longtail.training.tables import ORIGIN, Table
 from longtail.training.transfer import prompts

@@ -12,13 +12,14 @@ from longtail.settings.quality import LineSampleSettings
 
 Kind = Literal["single", "multi", "intensity"]
 LABSE = "sentence-transformers/LaBSE"
+LLM = "llm"  # stands for the LLM server, even beside a folder of that name
 LOSSES = ("plain", "weighted", "focal", "smoothed")
 
 
 def _absolute_if_here(model: str) -> str:
     """A saved classifier, and a worker, must find a model's folder from anywhere."""
     path = os.path.expanduser(model)
-    return os.path.abspath(path) if os.path.isdir(re.sub(r"@\d+$", "", path)) else model
+    return os.path.abspath(path) if model != LLM and os.path.isdir(re.sub(r"@\d+$", "", path)) else model
 
 
 def _known_loss(loss: str) -> str:

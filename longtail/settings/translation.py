@@ -5,10 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from longtail.settings.base import CommaSeparated, EngineSettings, File, Names, Settings
-from longtail.settings.classifier import EpochSettings, LabelSettings, LinearSettings, Model, SeedSettings
+from longtail.settings.classifier import LLM, EpochSettings, LabelSettings, LinearSettings, Model, SeedSettings
 from longtail.settings.llm import LlmSettings
 
-LLM = "llm"
 RecipeName = Literal["zero-shot", "translate-input", "translate-train", "prompt", "adapters"]
 
 

@@ -1,18 +1,18 @@
-"""Sentences from a user's corpus, whatever form it has."""
+"""Documents and sentences from a user's corpus, whatever form it has."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import xxhash
 
 from longtail.corpus.dataset import MANIFEST, read_manifest
 from longtail.corpus.reader import document_files
 from longtail.errors import UsageError
-from longtail.mining.inputs import read_sentences
 from longtail.mining.sentences import is_text, split_sentences
 from longtail.settings.base import Location
 from longtail.storage import files
-from longtail.training.tables import read_table, tidy
+from longtail.storage.userfiles import is_table, plain_name, read_lines, read_rows
+from longtail.training.tables import tidy
 
 
 class Draw:
@@ -34,9 +34,19 @@ class Draw:
         return [sentence for _, sentence in sorted(self._heap, reverse=True)]
 
 
+def read_documents(sources: Iterable[str]) -> Iterator[tuple[str | None, str]]:
+    """URL and text, from tables with a `text` column, and from folders of Parquet or JSONL files."""
+    for source in sources:
+        for table in _tables(source):
+            for row in read_rows(table, ["text"], others=["url"]):
+                if isinstance(row["text"], str):
+                    yield row["url"] if isinstance(row.get("url"), str) else None, row["text"]
+
+
 def corpus_sentences(corpus: Location, language: str | None) -> Iterator[str]:
     """From a dataset (in that language), a folder of Parquet, a table with `text`, or a file of lines."""
-    return filter(is_text, map(tidy, _sentences(files.locate(corpus), language)))
+    sentences = (sentence for text in _texts(files.locate(corpus), language) for sentence in split_sentences(text))
+    return filter(is_text, map(tidy, sentences))
 
 
 def draw_sentences(corpus: Location, language: str | None, size: int, seed: int) -> list[str]:
@@ -48,16 +58,21 @@ def draw_sentences(corpus: Location, language: str | None, size: int, seed: int)
     return sentences
 
 
-def _sentences(path: str, language: str | None) -> Iterator[str]:
-    if path.lower().endswith(".csv"):
-        yield from (sentence for text in read_table(path, 1).cells("text") for sentence in split_sentences(text))
-        return
-    paths = [path]
+def _texts(path: str, language: str | None) -> Iterator[str]:
+    sources = [path]
     if files.exists(f"{path}/{MANIFEST}"):
         found = document_files(path, read_manifest(path), [language] if language else [])
         if not language and len(found) > 1:
             raise UsageError(f"{path} holds {len(found)} languages: choose one with --language.")
-        paths = [name for names in found.values() for name in names]
-    elif files.filesystem(path).isdir(path):
-        paths = list(files.find(path, ".parquet"))
-    yield from (sentence for name in paths for _, text, _ in read_sentences(name) for sentence in split_sentences(text))
+        sources = [name for names in found.values() for name in names]
+    elif not is_table(path) and not files.filesystem(path).isdir(path):
+        return read_lines(path)
+    return (text for _, text in read_documents(sources))
+
+
+def _tables(source: str) -> list[str]:
+    folder = f"{source}/documents" if files.exists(f"{source}/documents") else source
+    if not files.filesystem(folder).isdir(folder):
+        return [source]
+    names = [path for path in files.find(folder) if "/_" not in path[len(folder) :]]
+    return [path for path in names if plain_name(path).endswith((".parquet", ".jsonl"))]

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import UserString
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -12,14 +11,14 @@ from itertools import chain
 from longtail.errors import UsageError
 from longtail.settings.base import Location
 from longtail.storage.sheets import cell_text, from_text, write_sheet
-from longtail.storage.userfiles import Row, read_rows
+from longtail.storage.userfiles import Row, is_delimited, read_rows
 
 Text = tuple[str, ...]  # one text, or the two sides of a pair
 
 INPUTS = [
+    ("text", "text_pair"),
     ("premise", "hypothesis"),
     ("sentence1", "sentence2"),
-    ("text", "text_pair"),
     ("text_a", "text_b"),
     ("text1", "text2"),
     *(("text", second) for second in ("hypothesis", "text2", "text_b")),
@@ -28,7 +27,7 @@ INPUTS = [
 ]
 ORIGIN, PEOPLE = "origin", "people"
 # A dash of dialogue or an @mention starts like a formula. Without a call, a link or a sheet's name it can do nothing,
-# so such a cell of the user's own table goes back as it came, and still matches. `write_sheet` guards only `str`.
+# so the user's own cells and labels go back as they came, and still match. `write_sheet` guards only `str`.
 _PROSE = re.compile(r"[-+@](?!.*(\w\s*\(|['\]]\w*[!#]|\|))[^=]*", re.DOTALL)
 
 
@@ -64,33 +63,37 @@ class Table:
     def changed(self, changes: Sequence[Row]) -> list[Row]:
         """The rows with other values in some columns, which keep their place and their spelling."""
         names = {name: self.column(name) or name for name in set(chain.from_iterable(changes))}
+        guarded = is_delimited(self.path)
         return [
-            {name: from_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
+            {name: from_text(cell) if guarded and isinstance(cell, str) else cell for name, cell in row.items()}
             | {names[name]: value for name, value in change.items()}
             for row, change in zip(self.rows, changes, strict=True)
         ]
 
     def write(self, path: str, labels: Sequence[Row], origin: str) -> None:
-        """The same rows and columns, with other labels. An origin that the table gives would no longer be true."""
-        marked = {ORIGIN: origin} if self.column(ORIGIN) else {}
-        kept = [
-            {name: UserString(cell) for name, cell in row.items() if isinstance(cell, str) and _PROSE.fullmatch(cell)}
-            for row in self.rows
+        """The same rows and columns, with other labels. An origin that the table gives would no longer be true.
+
+        A spreadsheet's empty row keeps its place, and stays empty.
+        """
+        marked, is_sheet = {ORIGIN: origin} if self.column(ORIGIN) else {}, is_delimited(self.path)
+        changes = [
+            {} if is_sheet and not "".join(row.values()).strip() else marked | own
+            for row, own in zip(self.rows, labels, strict=True)
         ]
-        write_sheet(path, self.changed([own | marked | row for own, row in zip(kept, labels, strict=True)]))
+        rows = self.changed(changes)
+        for row, before in zip(rows, self.rows, strict=True):
+            for name, cell in row.items():
+                if isinstance(cell, str) and _PROSE.fullmatch(cell) and before.get(name) != f"'{cell}":
+                    row[name] = UserString(cell)
+        write_sheet(path, rows)
 
 
-def read_table(path: Location, sides: int | None = None) -> Table:
+def read_table(path: Location, sides: int | None = None, keep_empty: bool = False) -> Table:
     """`sides` asks for single texts or for pairs."""
-    for inputs in (names for names in INPUTS if sides in (None, len(names))):
-        with suppress(UsageError):
-            next(read_rows(path, inputs), None)
-            break
-    else:
-        inputs = ("text", "text_pair")[: sides or 1]  # reading then names what is wrong
-    if not (rows := list(read_rows(path, inputs))):
+    inputs = [names for names in INPUTS if sides in (None, len(names))]
+    if not (rows := list(read_rows(path, *inputs, keep_empty=keep_empty))):
         raise UsageError(f"{path} has no rows: give a table with a header and some texts.")
-    return Table(str(path), inputs, rows)
+    return Table(str(path), next(names for names in inputs if rows[0].keys() >= set(names)), rows)
 
 
 def tidy(text: str) -> str:

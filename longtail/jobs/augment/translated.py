@@ -13,10 +13,7 @@ from longtail.engines import open_work
 from longtail.errors import UsageError
 from longtail.jobs.translation import Translator
 from longtail.settings.base import Location
-from longtail.settings.translation import (
-    BackTranslateSettings,
-    TranslateSettings,
-)
+from longtail.settings.translation import BackTranslateSettings, TranslateSettings
 from longtail.storage import files
 from longtail.storage.sheets import output_table, write_sheet
 from longtail.storage.userfiles import Row

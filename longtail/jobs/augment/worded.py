@@ -8,11 +8,7 @@ from longtail.jobs.augment.translated import SPANS
 from longtail.llm import Llm
 from longtail.mining.inputs import read_two_columns
 from longtail.settings.base import Location
-from longtail.settings.translation import (
-    KeywordSettings,
-    SubstituteSettings,
-    WriteSettings,
-)
+from longtail.settings.translation import KeywordSettings, SubstituteSettings, WriteSettings
 from longtail.storage.sheets import output_table, write_sheet
 from longtail.training.corpora import corpus_sentences
 from longtail.training.tables import ORIGIN, read_table, tidy

@@ -5,12 +5,14 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from pydantic import BaseModel
 
 from longtail.errors import UsageError
 from longtail.settings.classifier import Kind, LabelSettings
+from longtail.storage.sheets import cell_text
 from longtail.storage.userfiles import Row
 from longtail.training.tables import Table, Text, tidy
 
@@ -30,6 +32,7 @@ class Task(BaseModel):
     inputs: Text
     columns: list[str]
     labels: list[str]  # the classes of a single-label task, and else the columns
+    values: dict[str, bool | int | float] = {}  # the classes that JSON or Parquet gave as no text
 
     @property
     def exclusive(self) -> bool:
@@ -38,8 +41,16 @@ class Task(BaseModel):
     def cells(self, levels: np.ndarray) -> list[Row]:
         """Rows of levels, one for each label, as a table has them."""
         if self.exclusive:
-            return [{self.columns[0]: self.labels[row.argmax()] if row.any() else ""} for row in levels]
+            values = [self.values.get(label, label) for label in self.labels]
+            return [{self.columns[0]: values[row.argmax()] if row.any() else ""} for row in levels]
         return [dict(zip(self.columns, row, strict=True)) for row in levels.tolist()]
+
+    def typed_like(self, table: Table) -> "Task":
+        """A class that the table has as the number -1 is written so, and not as the text "-1"."""
+        column, labels = table.column(self.columns[0]), {_class_key(label): label for label in self.labels}
+        given = {cell for row in table.rows if column and isinstance(cell := row.get(column), int | float)}
+        values = {labels[key]: value for value in given if (key := _class_key(cell_text(value))) in labels}
+        return self.model_copy(update={"values": self.values | values}) if self.exclusive else self
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,7 @@ def read_training(table: Table, settings: LabelSettings) -> Examples:
     if kind == "single" and len(columns) > 1:
         raise UsageError(f"A single-label task has one label column, not {len(columns)}: name it with --labels.")
     labels = _classes(table.cells(columns[0]), table.path) if kind == "single" else columns
-    task = Task(kind=kind, inputs=table.inputs, columns=columns, labels=labels)
+    task = Task(kind=kind, inputs=table.inputs, columns=columns, labels=labels).typed_like(table)
     log.info("%d rows; task: %s; labels: %s", len(table.rows), kind, ", ".join(labels))
     unused = [name for name in table.columns if name not in (*table.inputs, *columns)]
     log.info(
@@ -118,6 +129,7 @@ def _classes(cells: list[str], path: str) -> list[str]:
     return sorted(spellings.values())
 
 
+@lru_cache(1 << 12)
 def _class_key(cell: str) -> str:
     """The same for `Joy` and `joy.`, and for `2`, `2,0` and `2e+00`, but not for `1.1` and `1.10`, or `7` and `007`."""
     key = unicodedata.normalize("NFKC", tidy(cell)).casefold()

@@ -34,7 +34,8 @@ def fit(examples: Examples, settings: TrainSettings) -> tuple[Classifier, Scores
         parts["strength"], strengths = fit_strength(vectors, examples.levels, folds)
     scores = np.dstack(list(held_out.values()))
     classifier, judged = _join(examples, scores, parts)
-    return classifier, score(examples.task, examples.levels[judged], classifier.judge(scores, strengths).levels[judged])
+    levels = classifier.judge(scores[judged], None if strengths is None else strengths[judged]).levels
+    return classifier, score(examples.task, examples.levels[judged], levels)
 
 
 def fit_with_swap(examples: Examples, target_sentences: list[str], recipe: Recipe) -> Classifier:

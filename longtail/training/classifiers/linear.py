@@ -1,11 +1,11 @@
 """The default's two voters: ridge regression on sentence vectors, and logistic regression on n-grams."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression, Ridge
+from scipy import linalg, sparse
+from sklearn.linear_model import LogisticRegression
 
 from longtail.training.classifiers.folds import Folds
 
@@ -49,13 +49,11 @@ def fit_gram_scale(counts: sparse.csr_array) -> GramScale:
 
 def fit_vectors(vectors: np.ndarray, present: np.ndarray, folds: Folds) -> tuple[Line, np.ndarray]:
     """The voter, and its held-out scores. The penalty is the one under which those agree best with the labels."""
-
-    def held_out(penalty: float) -> np.ndarray:
-        return _held_out(lambda rows: _ridge(vectors[rows], present[rows], penalty), vectors, present, folds)
-
-    scores = {penalty: held_out(penalty) for penalty in PENALTIES}
-    best = min(scores, key=lambda penalty: np.square(scores[penalty] - present).mean())
-    return _ridge(vectors, present, best), scores[best]
+    scores = np.zeros((len(PENALTIES), *present.shape))
+    for kept, left_out in folds:
+        scores[:, left_out] = [line(vectors[left_out]) for line in _ridges(vectors[kept], present[kept], PENALTIES)]
+    best = np.square(scores - present).mean(axis=(1, 2)).argmin()
+    return next(_ridges(vectors, present, [PENALTIES[best]])), scores[best]
 
 
 def fit_grams(grams: sparse.csr_array, present: np.ndarray, folds: Folds) -> tuple[Line, np.ndarray]:
@@ -72,7 +70,7 @@ def fit_strength(vectors: np.ndarray, levels: np.ndarray, folds: Folds) -> tuple
 
     def fit_label(some: np.ndarray, strengths: np.ndarray) -> Line:
         if some.size:
-            return _ridge(some, strengths[:, None], STRENGTH_PENALTY)
+            return next(_ridges(some, strengths[:, None], [STRENGTH_PENALTY]))
         return Line(np.zeros((some.shape[1], 1)), np.array([strengths.mean() if len(strengths) else 1]))
 
     def fit(rows: np.ndarray | slice) -> Line:
@@ -82,11 +80,19 @@ def fit_strength(vectors: np.ndarray, levels: np.ndarray, folds: Folds) -> tuple
     return fit(slice(None)), _held_out(fit, vectors, levels, folds)
 
 
-def _ridge(features: np.ndarray, targets: np.ndarray, penalty: float) -> Line:
-    spread = np.maximum(features.std(axis=0), 1e-5)
-    model = Ridge(penalty * features.shape[1]).fit((features - features.mean(axis=0)) / spread, targets.astype("f4"))
-    weights = model.coef_.reshape(targets.shape[1], -1).T / spread[:, None]
-    return Line(weights.astype(np.float64), model.intercept_ - features.mean(axis=0) @ weights.astype(np.float64))
+def _ridges(features: np.ndarray, targets: np.ndarray, penalties: Sequence[float]) -> Iterator[Line]:
+    """A line for each penalty. They share the costly product, which scikit-learn would work out anew each time."""
+    centre, spread, usual = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-5), targets.mean(axis=0)
+    standard, wanted = features - centre, (targets - usual).astype(np.float32)
+    standard /= spread
+    wide = len(features) < features.shape[1]
+    product, right = (standard @ standard.T, wanted) if wide else (standard.T @ standard, standard.T @ wanted)
+    for penalty in penalties:
+        damped = product.copy()
+        damped[np.diag_indices_from(damped)] += penalty * features.shape[1]
+        solved = linalg.cho_solve(linalg.cho_factor(damped.T, overwrite_a=True), right)
+        weights = ((standard.T @ solved if wide else solved) / spread[:, None]).astype(np.float64)
+        yield Line(weights, usual - centre @ weights)
 
 
 def _logistic(grams: sparse.csr_array, label: np.ndarray) -> tuple[np.ndarray, float]:

@@ -1,13 +1,11 @@
 """The table that gives each free label its category. Users may edit it."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator
 
 from longtail.errors import UsageError
 from longtail.settings.quality import CATEGORIES
-from longtail.storage import files
+from longtail.storage.sheets import write_sheet
 from longtail.storage.userfiles import read_rows
 from longtail.training.lines.examples import Example, Line
 from longtail.training.lines.labelling import normal_label
@@ -34,12 +32,9 @@ def read_groups(path: str) -> dict[str, str]:
 
 
 def write_groups(path: str, groups: dict[str, str], counts: Counter[str]) -> None:
-    text = io.StringIO()
-    rows = [
-        (label, groups[label], counts[label]) for label in sorted(groups, key=lambda label: (-counts[label], label))
-    ]
-    csv.writer(text).writerows([("label", "category", "lines"), *rows])
-    files.write_bytes(path, text.getvalue().encode())
+    labels = sorted(groups, key=lambda label: (-counts[label], label))
+    rows = [{"label": label, "category": groups[label], "lines": counts[label]} for label in labels]
+    write_sheet(path, rows, ["label", "category", "lines"])
 
 
 def to_example(passage: Passage, groups: dict[str, str]) -> Example:

@@ -1,8 +1,7 @@
 """Draws the passages that an LLM will label, and stores them."""
 
 import heapq
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
@@ -13,6 +12,7 @@ from longtail.errors import UsageError
 from longtail.filters.hosts import host_of
 from longtail.filters.privacy import mask_text
 from longtail.storage import files
+from longtail.storage.sheets import write_jsonl
 from longtail.storage.userfiles import read_rows
 
 PASSAGE_LINES = 15
@@ -46,22 +46,8 @@ def draw(documents: Iterable[tuple[str | None, str]], lines: int, seed: int) -> 
     return [_passage(site, text, Random(rank)) for rank, _, site, text in sorted(kept, reverse=True)]
 
 
-def read_documents(sources: Sequence[str]) -> Iterator[tuple[str | None, str]]:
-    """Tables with a `text` column, and folders of Parquet or JSONL files."""
-    for source in sources:
-        folder = f"{source}/documents" if files.exists(f"{source}/documents") else source
-        in_folder = files.filesystem(folder).isdir(folder)
-        tables = [path for path in files.find(folder) if _is_table(path[len(folder) :])] if in_folder else [source]
-        for table in tables:
-            for row in read_rows(table, ["text"]):
-                url = next((value for name, value in row.items() if name.lower() == "url"), None)
-                if isinstance(row["text"], str):
-                    yield url if isinstance(url, str) else None, row["text"]
-
-
 def write_passages(path: str, passages: Sequence[Passage]) -> None:
-    rows = (json.dumps(vars(passage), ensure_ascii=False) + "\n" for passage in passages)
-    files.write_bytes(path, "".join(rows).encode(errors="replace"))
+    write_jsonl(path, map(vars, passages))
 
 
 def read_passages(path: str, made_by: str) -> list[Passage]:
@@ -72,10 +58,6 @@ def read_passages(path: str, made_by: str) -> list[Passage]:
     except ValidationError as error:
         reason = error.errors()[0]["msg"]
         raise UsageError(f"{path} is malformed ({reason}): run `longtail quality {made_by}` again.") from None
-
-
-def _is_table(path: str) -> bool:
-    return "/_" not in path and path.removesuffix(".gz").removesuffix(".xz").endswith((".parquet", ".jsonl"))
 
 
 def _lines_of(text: str) -> list[str]:

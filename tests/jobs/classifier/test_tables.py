@@ -58,6 +58,26 @@ def test_dialogue_comes_back_as_it_came_and_formulas_as_text(tmp_path):
     assert [row["text"] for row in read_rows(tmp_path / "out.csv", [])] == prose + [f"'{one}" for one in formulas]
 
 
+def test_an_empty_row_keeps_its_place_and_gets_no_label(tmp_path):
+    model = train(tmp_path, moods(20))
+    (tmp_path / "in.csv").write_text("id,text\n1,happy\n,\n\n2,scared\n,\n")
+    longtail.classifier.predict(model, tmp_path / "in.csv", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split() == ["id,text,label", "1,happy,joy", ",,", "2,scared,fear", ",,"]
+
+
+@pytest.mark.parametrize(("joy", "fear"), [(1, -1), (True, False), (0.5, "007"), ("+/-", "- bad"), ("=1+1", "'=")])
+def test_labels_come_back_as_they_went_in(tmp_path, joy, fear):
+    rows = [row | {"label": joy if row["label"] == "joy" else fear} for row in moods(20)]
+    for ending in ("csv", "jsonl") if fear != "'=" else ("csv",):
+        longtail.classifier.train(table(tmp_path / f"t.{ending}", rows), model := tmp_path / "model", encoders="")
+        texts = table(tmp_path / "in.jsonl", [{"text": row["text"]} for row in rows])
+        longtail.classifier.predict(model, texts, out := tmp_path / f"out.{ending}")
+        assert longtail.classifier.evaluate(model, out).macro.value == 1
+        found = [row["label"] for row in read_rows(out, [])][:2]
+        as_sheet = [f"'{label}" if "=" in str(label) else str(label) for label in (joy, fear)]
+        assert repr(found) == repr([joy, fear] if ending == "jsonl" else as_sheet)
+
+
 def test_single_label_with_an_encoder(tmp_path, encoder):
     model, test = train(tmp_path, moods(60), [encoder, f"{encoder}@1"]), moods(20, seed=1)
     assert predict(model, [{"text": row["text"]} for row in test]) == test

@@ -1,0 +1,12 @@
+import pytest
+
+from longtail.training.corpora import corpus_sentences
+from tests.tiny_models import table
+
+SENTENCES = ["The river is wide today.", "We saw a house there."]
+
+
+@pytest.mark.parametrize("name", ["a.tsv", "a.csv", "a.jsonl", "folder/a.jsonl"])
+def test_a_table_gives_its_text_column(tmp_path, name):
+    table(tmp_path / name, [{"Text": " ".join(SENTENCES), "label": "a label of many words"}])
+    assert list(corpus_sentences(tmp_path / name.partition("/")[0], None)) == SENTENCES
