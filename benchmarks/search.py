@@ -1,6 +1,6 @@
-"""Neighbour search on random vectors: speed against FAISS's flat index, or time and memory as engine tasks.
+"""Neighbour search on random vectors: speed against a peer, or time and memory as engine tasks.
 
-python benchmarks/search.py                        16,000 a side, one thread each, by CPU time
+python benchmarks/search.py      against FAISS's flat index on one thread, or on a GPU against torch's top-k in float16
 python benchmarks/search.py SMALL BIG [exact|faiss]
 """
 
@@ -12,6 +12,7 @@ import time
 
 import numpy as np
 
+from longtail.devices import best_device
 from longtail.engines import open_work
 from longtail.jobs.mine.arrays import write_arrays
 from longtail.jobs.mine.neighbours import find_neighbours
@@ -24,30 +25,50 @@ random = np.random.default_rng(0)
 
 
 def vectors(count):
-    return unit(random.random((count, 768), np.float32) - 0.5)
+    """Like LaBSE's, they have 96% of their variance in 192 of 768 dimensions."""
+    return unit((random.random((count, 768), np.float32) - 0.5) * np.repeat(np.float32([1, 0.118]), [192, 576]))
 
 
-def against_faiss(count=16_000):
-    import faiss
-    import torch
-
+def ours(left, right):
     from longtail.mining.search import search
 
+    lists = no_neighbours(len(left.rows)), no_neighbours(len(right.rows))
+    search(left, right, *lists)
+    return unpack(lists[0])[0]
+
+
+def faiss_flat(indexed, queries):
+    import faiss
+
     faiss.omp_set_num_threads(1)
+    index = faiss.IndexFlatIP(768)
+    index.add(indexed)
+    return index.search(queries, NEIGHBOURS)[1]
+
+
+def torch_top(indexed, queries):
+    import torch
+
+    indexed, queries = (torch.from_numpy(side).cuda() for side in (indexed, queries))
+    return torch.cat([(part @ indexed.T).topk(NEIGHBOURS).indices for part in queries.split(8192)]).cpu().numpy()
+
+
+def against_peer():
+    import torch
+
     torch.set_num_threads(1)
-    left, right = vectors(count), vectors(count)
+    gpu = best_device() == "cuda"
+    count, peer, kind = (131_072, torch_top, np.float16) if gpu else (16_000, faiss_flat, np.float32)
+    clock = time.perf_counter if gpu else time.process_time
     for size in (100, count):  # the first run loads the kernels
-        start, lists = time.process_time(), (no_neighbours(size), no_neighbours(size))
-        search(Codes.of(left[:size]), Codes.of(right[:size]), *lists)
-        ours = time.process_time() - start
-    start = time.process_time()
-    for indexed, queries in ((left, right), (right, left)):
-        index = faiss.IndexFlatIP(768)
-        index.add(indexed)
-        found = index.search(queries, NEIGHBOURS)[1]
-    peer = time.process_time() - start
-    same = (unpack(lists[0])[0] == found[:, :1]).any(axis=1).mean()
-    print(f"ours {ours:.2f} s, FAISS {peer:.2f} s: {peer / ours:.1f}x; we list {same:.2%} of its nearest neighbours")
+        left, right = vectors(size).astype(kind), vectors(size).astype(kind)
+        codes, start = (Codes.of(left), Codes.of(right)), clock()  # each gets the vectors as it would store them
+        found, middle = ours(*codes), clock()
+        _, nearest, end = peer(left, right), peer(right, left)[:, :1], clock()
+    print(f"{count:,} a side: ours {middle - start:.2f} s, {peer.__name__} {end - middle:.2f} s", end=", ")
+    print(
+        f"{(end - middle) / (middle - start):.1f}x; we list {(found == nearest).any(axis=1).mean():.2%} of its nearest"
+    )
 
 
 def at_scale(small, big, method="exact"):
@@ -67,4 +88,4 @@ def at_scale(small, big, method="exact"):
 
 
 if __name__ == "__main__":
-    at_scale(*sys.argv[1:]) if sys.argv[1:] else against_faiss()
+    at_scale(*sys.argv[1:]) if sys.argv[1:] else against_peer()

@@ -48,7 +48,9 @@ class LocalEngine:
 
     def _gpu_workers(self) -> list["_Worker"]:
         if self._gpus is None:
-            self._gpus = [_Worker({"CUDA_VISIBLE_DEVICES": device}) for device in _gpu_ids()[: self._workers]]
+            devices = _gpu_ids()[: self._workers]
+            tokenizers = {"RAYON_NUM_THREADS": str(self._workers // max(len(devices), 1))}  # one can't feed a GPU
+            self._gpus = [_Worker(tokenizers | {"CUDA_VISIBLE_DEVICES": device}) for device in devices]
         return self._gpus
 
 

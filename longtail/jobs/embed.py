@@ -1,11 +1,11 @@
 """One unit vector for each line of a file."""
 
+import shutil
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import xxhash
 
 from longtail.engines import open_work
@@ -42,17 +42,16 @@ def _write_shards(lines: Iterator[str], folder: str) -> Iterator[tuple[str, int]
     """Shards grow with the input: a short file still uses every core, and a long one fills a GPU's batches."""
     done = 0
     while (batch := list(islice(lines, min(max(done // 16, SMALLEST_SHARD), LARGEST_SHARD)))) or not done:
-        name = xxhash.xxh3_128_hexdigest(repr(batch).encode())
-        yield (
-            files.write_table(f"{folder}/{name}.parquet", pa.table({"text": pa.array(batch, pa.string())})),
-            len(batch),
-        )
+        text = "\n".join([*batch, ""]).encode()
+        files.write_bytes(path := f"{folder}/{xxhash.xxh3_128_hexdigest(text)}.txt", text)
+        yield path, len(batch)
         done += len(batch) or 1
 
 
 def _embed(shard: str, settings: EncoderSettings, out: str) -> tuple[str, int]:
-    vectors = load_encoder(settings).encode(files.read_table([shard])["text"].to_pylist())
-    files.write_bytes(f"{out}.f32", vectors.astype("<f4").tobytes())
+    vectors = load_encoder(settings).encode(files.read_bytes(shard).decode().split("\n")[:-1])
+    with files.put(f"{out}.f32") as file:
+        file.write(vectors.astype("<f4", copy=False).ravel().view(np.uint8).data)
     return f"{out}.f32", vectors.shape[1]
 
 
@@ -62,4 +61,5 @@ def _join(parts: list[tuple[str, int]], rows: int, path: str, out: str) -> None:
             file, {"descr": "<f4", "fortran_order": False, "shape": (rows, parts[0][1])}
         )
         for part, _ in parts:
-            file.write(files.read_bytes(part))
+            with files.open_bytes(part) as vectors:
+                shutil.copyfileobj(vectors, file, 1 << 20)

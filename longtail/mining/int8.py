@@ -1,11 +1,11 @@
-"""Matrix products in int8, with a scale for each row, so that no row's result depends on another."""
+"""Exact products of int8 matrices, on any device."""
 
 from functools import cache
 
-import numpy as np
 import torch
+from torch.nn import functional
 
-from longtail.mining.vectors import quantize, rescale
+ROUND = 32
 
 
 @cache
@@ -19,18 +19,9 @@ def has_int8_products() -> bool:
 
 def product(left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
     """`left @ right.T` of int8 matrices, as int32. Floats hold these sums exactly up to 1,040 columns."""
-    if left.device.type == "cpu" and has_int8_products() and min(*left.shape, *right.shape) > 1:
+    if left.is_cuda:  # cuBLAS takes only round sizes
+        rounded = (functional.pad(side, (0, -side.shape[1] % ROUND, 0, -len(side) % ROUND)) for side in (left, right))
+        return torch._int_mm(next(rounded), next(rounded).T)[: len(left), : len(right)]
+    if has_int8_products() and min(*left.shape, *right.shape) > 1:
         return torch._int_mm(left, right.T)
     return (left.float() @ right.float().T).int()
-
-
-class Int8Linear:
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor, gelu: bool = False) -> None:
-        codes, self._scales = quantize(weight.float().numpy())
-        self._codes = torch.from_numpy(codes).T.contiguous().T  # stored as the product reads them
-        self._bias, self._gelu = np.array(bias.float().numpy()), gelu
-
-    def __call__(self, rows: torch.Tensor) -> torch.Tensor:
-        codes, scales = quantize(rows.contiguous().numpy())
-        sums = product(torch.from_numpy(codes), self._codes).numpy()
-        return torch.from_numpy(rescale(sums, scales, self._scales, self._bias, self._gelu))

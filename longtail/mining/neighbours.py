@@ -1,24 +1,30 @@
-"""Neighbour lists: for each vector a row of int64, best first, each a score above a row number."""
+"""Neighbour lists: for each vector a row of int64, best first, each a score above a row number.
+
+So the best are the largest, and ties break the same way everywhere.
+"""
 
 from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
+from longtail.mining.vectors import SCORE_STEPS
+
 NEIGHBOURS = 12
-SCORE_STEPS = 1 << 24
 NONE = np.iinfo(np.int64).min
 
 
-def no_neighbours(count: int) -> np.ndarray:
-    return np.full((count, NEIGHBOURS), NONE)
+def no_neighbours(count: int, places: int = NEIGHBOURS) -> np.ndarray:
+    return np.full((count, places), NONE)
 
 
-def merge(lists: Iterable[np.ndarray], count: int) -> np.ndarray:
-    """The best of several lists for the same `count` vectors."""
-    best = no_neighbours(count)
-    for more in lists:
-        best = np.sort(np.hstack([best, more]), axis=1)[:, : -NEIGHBOURS - 1 : -1]
-    return np.ascontiguousarray(best)
+def merge(lists: Iterable[np.ndarray]) -> np.ndarray:
+    """The best of several lists for the same vectors."""
+
+    def best_of(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.sort(np.hstack([first, second]), axis=1)[:, : -first.shape[1] - 1 : -1]
+
+    return np.ascontiguousarray(reduce(best_of, lists))
 
 
 def unpack(lists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

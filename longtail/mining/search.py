@@ -1,122 +1,113 @@
 """Each vector's nearest neighbours on the other side, in both directions from one product.
 
-A neighbour is one int64: its score above its row number. So the best are the largest, ties break the same way
-everywhere, and since int8 products are exact, no result depends on how the sides are cut into blocks.
+int8 products are exact, so no result depends on the device or on how the sides are cut into blocks.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from itertools import product as each_with_each
 
 import numpy as np
 import torch
+from torch.nn import functional
 
+from longtail.devices import best_device
 from longtail.kernels import kernel
 from longtail.mining.int8 import product
-from longtail.mining.neighbours import SCORE_STEPS
-from longtail.mining.vectors import Codes
+from longtail.mining.neighbours import NONE
+from longtail.mining.vectors import Codes, steps_per_unit
 
-TILE = {"cpu": (512, 1024), "cuda": (8192, 32768)}
-LANES = 64
-CELLS, PROBED_SHARE = 512, 0.4  # a language that the encoder barely knows strays far from its translations
+TILE = {"cpu": (1024, 512), "cuda": (16_384, 32_768)}
+GROUP = 64
+
+Edge = tuple[np.ndarray, np.ndarray]  # of a tile: row numbers and neighbour lists
 
 
 def search(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarray) -> None:
     """Improve the neighbour lists of `held` (`forward`) and of `streamed` (`backward`), in place."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    keep_best = _keep_best if device == "cpu" else keep_best_with_torch
-    height, width = TILE[device]
-    left, right = torch.from_numpy(held.codes).to(device), torch.from_numpy(streamed.codes).to(device)
-    left_scales = held.scales * np.float32(SCORE_STEPS)
-    for top in range(0, len(left), height):
-        rows = slice(top, top + height)
-        for first in range(0, len(right), width):
-            columns = slice(first, first + width)
-            sums = product(left[rows], right[columns])
-            keep_best(
-                sums.numpy() if device == "cpu" else sums,
-                (left_scales[rows], held.rows[rows], forward[rows]),
-                (streamed.scales[columns], streamed.rows[columns], backward[columns]),
-            )
+    if (device := best_device()) != "cpu":
+        return search_with_torch(held, streamed, forward, backward, device)
+    steps = steps_per_unit(held.codes.shape[1])
+    for rows, columns, sums in _tiles(held, streamed, device):
+        _keep_best(sums.numpy(), steps, (held.rows[rows], forward[rows]), (streamed.rows[columns], backward[columns]))
+    return None
 
 
-def find_centroids(sample: Codes) -> np.ndarray:
-    """The centres of the cells of an inverted file, by FAISS, which uses a GPU if its build can."""
-    import faiss
+def search_with_torch(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarray, device: str) -> None:
+    """The same on any device, where sorting is dear: only the groups with the highest peaks are looked into."""
+    steps, lanes = steps_per_unit(held.codes.shape[1]), torch.arange(GROUP, device=device)
+    lists = [torch.from_numpy(side).to(device) for side in (forward, backward)]
 
-    cells = min(CELLS, len(sample.rows))
-    clustering = faiss.Kmeans(
-        sample.codes.shape[1], cells, niter=10, spherical=True, min_points_per_centroid=1, gpu=faiss.get_num_gpus() > 0
+    def improve(best: torch.Tensor, sums: torch.Tensor, rows: np.ndarray) -> None:
+        groups = sums[: len(best)].unflatten(1, (-1, GROUP))
+        peaks = groups.amax(2).long() << 32 | torch.arange(groups.shape[1], device=device)
+        chosen = peaks.topk(min(best.shape[1], groups.shape[1]), sorted=False).indices
+        places = (chosen[:, :, None] * GROUP + lanes).flatten(1)
+        found = sums[: len(best)].gather(1, places).long() * steps << 32 | places + int(rows[0])
+        best[:] = torch.cat([best, found.masked_fill_(places >= len(rows), NONE)], 1).topk(best.shape[1]).values
+
+    for rows, columns, sums in _tiles(held, streamed, device):
+        if any(size % GROUP for size in sums.shape):
+            sums = functional.pad(sums, (0, -sums.shape[1] % GROUP, 0, -len(sums) % GROUP), value=NONE >> 32)
+        improve(lists[0][rows], sums, streamed.rows[columns])
+        improve(lists[1][columns], sums.T, held.rows[rows])
+    forward[:], backward[:] = (side.cpu().numpy() for side in lists)
+
+
+def rerank(candidates: np.ndarray, own: Codes, other: Codes, best: np.ndarray) -> None:
+    """Improve the lists `best` of `own` by those of its `candidates` that `other` holds, scored exactly."""
+    _rerank(candidates, own.codes, other.codes, other.rows[0], steps_per_unit(own.codes.shape[1]), best)
+
+
+def _tiles(held: Codes, streamed: Codes, device: str) -> Iterator[tuple[slice, slice, torch.Tensor]]:
+    left, right = (torch.from_numpy(side.codes).to(device) for side in (held, streamed))
+    cuts = (
+        [slice(start, start + size) for start in range(0, len(side), size)]
+        for side, size in zip((left, right), TILE[device], strict=True)
     )
-    clustering.train(sample.codes * sample.scales[:, None])
-    return np.asarray(clustering.centroids)
-
-
-def search_nearby(held: Codes, centroids: np.ndarray) -> Callable[[Codes, np.ndarray, np.ndarray], None]:
-    """Like `search`, but a streamed vector meets only the held ones in its nearest cells. Their scores are exact."""
-    centres = Codes.of(centroids)
-
-    def nearest_cells(vectors: Codes, count: int) -> np.ndarray:
-        sums = product(torch.from_numpy(vectors.codes), torch.from_numpy(centres.codes))
-        return (sums * torch.from_numpy(centres.scales)).topk(count, sorted=False).indices.numpy()
-
-    homes = nearest_cells(held, 1)[:, 0]
-
-    def compare(streamed: Codes, forward: np.ndarray, backward: np.ndarray) -> None:
-        probes = np.zeros((len(centroids), len(streamed.rows)), bool)
-        np.put_along_axis(probes, nearest_cells(streamed, int(np.ceil(PROBED_SHARE * len(centroids)))).T, True, axis=0)
-        for cell in np.unique(homes):
-            members, visitors = np.flatnonzero(homes == cell), np.flatnonzero(probes[cell])
-            lists = forward[members], backward[visitors]
-            search(held.take(members), streamed.take(visitors), *lists)
-            forward[members], backward[visitors] = lists
-
-    return compare
-
-
-Edge = tuple[np.ndarray, np.ndarray, np.ndarray]  # of a tile: scales, row numbers and neighbour lists
-
-
-def keep_best_with_torch(sums: torch.Tensor, down: Edge, across: Edge) -> None:
-    """What `_keep_best` does, on any device."""
-
-    def here(array: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(array).to(sums.device)
-
-    scores = (sums.float() * here(down[0])[:, None] * here(across[0])).long() << 32
-    for tile, (_, _, best), (_, others, _) in ((scores, down, across), (scores.T, across, down)):
-        best[:] = torch.cat([here(best), tile | here(others)], 1).topk(best.shape[1]).values.cpu().numpy()
+    return ((rows, columns, product(left[rows], right[columns])) for rows, columns in each_with_each(*cuts))
 
 
 @kernel
-def _keep_best(sums: np.ndarray, down: Edge, across: Edge) -> None:
-    row_scales, row_numbers, forward = down
-    scales, numbers, backward = across
-    scores, floors = np.empty(len(scales), np.int32), np.empty(len(scales), np.int32)
-    for column in range(len(scales)):
+def _keep_best(sums: np.ndarray, steps: int, down: Edge, across: Edge) -> None:
+    row_numbers, forward = down
+    numbers, backward = across
+    floors, hits = np.empty(len(numbers), np.int32), np.zeros(-(-len(numbers) // 8) * 8, np.uint8)
+    words = hits.view(np.uint64)
+    for column in range(len(numbers)):
         floors[column] = backward[column, -1] >> 32
     for row in range(len(sums)):
-        row_scale = row_scales[row]
-        for column in range(len(scales)):
-            scores[column] = np.int32(np.float32(sums[row, column]) * row_scale * scales[column])
-        for start in range(0, len(scales), LANES):
-            part, part_floors = scores[start : start + LANES], floors[start : start + LANES]
-            floor, hits = np.int32(forward[row, -1] >> 32), False
-            for lane in range(len(part)):  # vectorised, and most parts end here
-                hits |= part[lane] >= min(floor, part_floors[lane])
-            if hits:
-                for column in range(start, start + len(part)):
-                    if scores[column] >= floor:
-                        floor = _insert(forward, row, np.int64(scores[column]) << 32 | numbers[column])
-                    if scores[column] >= floors[column]:
-                        floors[column] = _insert(backward, column, np.int64(scores[column]) << 32 | row_numbers[row])
+        floor = np.int32(forward[row, -1] >> 32)
+        for column in range(len(numbers)):  # vectorised, and nearly all miss
+            hits[column] = np.int32(sums[row, column] * np.int32(steps)) >= min(floor, floors[column])
+        for word in range(len(words)):
+            if words[word]:
+                for column in range(8 * word, 8 * word + 8):
+                    if hits[column]:
+                        score = np.int64(sums[row, column]) * steps << 32
+                        _insert(forward, row, score | numbers[column])
+                        _insert(backward, column, score | row_numbers[row])
+                        floors[column] = backward[column, -1] >> 32
 
 
 @kernel
-def _insert(lists: np.ndarray, row: int, neighbour: int) -> np.int32:
-    """Keep a list sorted, and return its lowest score."""
+def _rerank(
+    candidates: np.ndarray, own: np.ndarray, other: np.ndarray, first: int, steps: int, best: np.ndarray
+) -> None:
+    for row in range(len(own)):
+        for place in range(candidates.shape[1]):
+            number = candidates[row, place] & 0xFFFFFFFF
+            if candidates[row, place] != NONE and first <= number < first + len(other):
+                total, codes = np.int32(0), other[number - first]
+                for column in range(len(codes)):
+                    total = np.int32(total + np.int32(own[row, column]) * np.int32(codes[column]))
+                _insert(best, row, np.int64(total) * steps << 32 | number)
+
+
+@kernel
+def _insert(lists: np.ndarray, row: int, neighbour: int) -> None:
     place = lists.shape[1] - 1
     if neighbour > lists[row, place]:
         while place and neighbour > lists[row, place - 1]:
             lists[row, place] = lists[row, place - 1]
             place -= 1
         lists[row, place] = neighbour
-    return np.int32(lists[row, -1] >> 32)

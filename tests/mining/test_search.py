@@ -1,11 +1,16 @@
 import numpy as np
-import torch
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from longtail.engines import Work
+from longtail.jobs.mine import neighbours as tasks
+from longtail.jobs.mine.arrays import write_arrays
 from longtail.mining import search
+from longtail.mining.axes import find_axes
 from longtail.mining.neighbours import NEIGHBOURS, merge, no_neighbours, unpack
 from longtail.mining.vectors import Codes, unit
+from tests.crawls import InProcess
 
 sizes = st.integers(1, 150)
 
@@ -13,50 +18,76 @@ sizes = st.integers(1, 150)
 def vectors(count, seed, width=24):
     """With repeats, so that scores tie."""
     random = np.random.default_rng(seed)
-    return Codes.of(unit(random.standard_normal((count, width)))[random.integers(count, size=count)])
+    return unit(random.standard_normal((count, width)))[random.integers(count, size=count)]
 
 
-def neighbours(left, right):
+def neighbours(left, right, find=search.search, *device):
     lists = no_neighbours(len(left.rows)), no_neighbours(len(right.rows))
-    search.search(left, right, *lists)
+    find(left, right, *lists, *device)
     return lists
 
 
-@given(sizes, sizes)
-def test_both_directions_hold_the_highest_products(small, big):
-    left, right = vectors(small, 0), vectors(big, 1)
-    products = (left.codes * left.scales[:, None]) @ (right.codes * right.scales[:, None]).T
-    for lists, matrix in zip(neighbours(left, right), (products, products.T), strict=True):
+@given(sizes, sizes, st.sampled_from([1, 24, 768, 4096]))
+def test_both_directions_hold_the_highest_cosines(small, big, width):
+    left, right = vectors(small, 0, width), vectors(big, 1, width)
+    near = 0.07 / width**0.5
+    for lists, matrix in zip(
+        neighbours(Codes.of(left), Codes.of(right)), (left @ right.T, right @ left.T), strict=True
+    ):
         (rows, scores), count = unpack(lists), min(NEIGHBOURS, matrix.shape[1])
         assert (rows[:, count:] == -1).all()
-        assert np.allclose(scores[:, :count], -np.sort(-matrix)[:, :count], atol=1e-5)
-        assert np.allclose(scores[:, :count], np.take_along_axis(matrix, rows[:, :count], 1), atol=1e-5)
+        assert np.allclose(scores[:, :count], -np.sort(-matrix)[:, :count], atol=2 * near)
+        assert np.allclose(scores[:, :count], np.take_along_axis(matrix, rows[:, :count], 1), atol=2 * near)
+
+
+def test_a_dominant_dimension_is_not_cut_off():
+    lopsided = unit(vectors(50, 0, 768) + np.eye(768)[588] * 3)
+    rows, scores = unpack(neighbours(Codes.of(lopsided), Codes.of(lopsided))[0])
+    assert np.allclose(scores, np.take_along_axis(lopsided @ lopsided.T, rows, 1), atol=0.005)
 
 
 @given(st.integers(1, 1299))
 def test_sharding_changes_nothing(cut):
-    left, right = vectors(40, 0), vectors(1300, 1)
-    parts = [neighbours(left, right.take(part)) for part in (slice(cut), slice(cut, None))]
-    forward, backward = neighbours(left, right)
-    assert np.array_equal(merge([part[0] for part in parts], 40), forward)
+    left, plain = Codes.of(vectors(40, 0)), vectors(1300, 1)
+    parts = [neighbours(left, part) for part in (Codes.of(plain[:cut]), Codes.of(plain[cut:], cut))]
+    forward, backward = neighbours(left, Codes.of(plain))
+    assert np.array_equal(merge(part[0] for part in parts), forward)
     assert np.array_equal(np.vstack([part[1] for part in parts]), backward)
 
 
-@given(sizes, sizes)
-def test_the_gpu_code_gives_the_same_lists(small, big):
-    left, right = vectors(small, 0), vectors(big, 1)
-    lists = no_neighbours(small), no_neighbours(big)
-    sums = search.product(torch.from_numpy(left.codes), torch.from_numpy(right.codes))
-    scales = left.scales * np.float32(search.SCORE_STEPS)
-    search.keep_best_with_torch(sums, (scales, left.rows, lists[0]), (right.scales, right.rows, lists[1]))
-    assert all(map(np.array_equal, lists, neighbours(left, right)))
+@given(st.integers(1, 1100), st.integers(1, 1100), st.sampled_from([1, 24]))
+def test_the_gpu_code_gives_the_same_lists(small, big, width):
+    left, right = Codes.of(vectors(small, 0, width), 7), Codes.of(vectors(big, 1, width), 5)
+    assert all(map(np.array_equal, neighbours(left, right, search.search_with_torch, "cpu"), neighbours(left, right)))
 
 
-def test_searching_nearby_cells_finds_close_pairs():
-    random = np.random.default_rng(0)
-    plain = unit(random.standard_normal((1500, 64)))
-    left, right = Codes.of(plain), Codes.of(unit(plain + 0.08 * random.standard_normal(plain.shape)))
-    lists = no_neighbours(1500), no_neighbours(1500)
-    search.search_nearby(left, search.find_centroids(left))(right, *lists)
-    for found, exact in zip(lists, neighbours(left, right), strict=True):
-        assert (found[:, 0] == exact[:, 0]).mean() > 0.99
+def flat(count, seed):
+    """Like sentence vectors, these lie close to a space of far fewer dimensions."""
+    axes = np.linalg.qr(np.random.default_rng(9).standard_normal((256, 50)))[0].T
+    return unit(vectors(count, seed, 50) @ axes + 0.1 * vectors(count, seed + 1, 256))
+
+
+def test_axes_are_as_few_as_the_vectors_allow():
+    assert len(find_axes(Codes.of(flat(2000, 0)).codes)) == 64
+    assert len(find_axes(Codes.of(vectors(4000, 0, 256)).codes)) == 256
+
+
+@pytest.mark.parametrize("sizes", [(1, 1), (3, 40), (900, 1500)])
+def test_the_faiss_path_finds_the_exact_lists_however_it_is_cut(tmp_path, monkeypatch, sizes):
+    def find(method, shard):
+        work, sides = Work(InProcess(), f"{tmp_path}/{shard}"), []
+        for number, size in enumerate(sizes):
+            parts = [Codes.of(flat(size, 2 * number)[first:][:shard], first) for first in range(0, size, shard)]
+            sides.append(
+                [(write_arrays(f"{work.folder}/{number}-{p.rows[0]}.npz", **p._asdict()), len(p.rows)) for p in parts]
+            )
+        found = tasks.find_neighbours(work, *sides, method)
+        return np.vstack(
+            [tasks.lists_at(*side) for side in zip(vars(found).values(), map(np.arange, sizes), strict=True)]
+        )
+
+    whole = find("faiss", 2000)
+    assert (whole == find("exact", 2000)).mean() > 0.995
+    for name, rows in {"HELD_ROWS": 400, "FEWEST_STREAMED": 600}.items():
+        monkeypatch.setattr(tasks, name, rows)
+    assert np.array_equal(find("faiss", 100), whole)

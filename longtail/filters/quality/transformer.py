@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
+from longtail.devices import best_device
 from longtail.errors import UsageError, require_extra
 from longtail.settings.quality import CATEGORIES
 
@@ -85,8 +86,8 @@ def _load(name: str) -> tuple[Any, Any, np.ndarray]:
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    folder, gpu = _folder(name), torch.cuda.is_available()
-    precision = torch.bfloat16 if gpu and torch.cuda.is_bf16_supported() else torch.float32
+    folder, device = _folder(name), best_device()
+    precision = torch.bfloat16 if device == "cuda" and torch.cuda.is_bf16_supported() else torch.float32
     model = AutoModelForSequenceClassification.from_pretrained(folder, use_safetensors=True, dtype=precision)
     grouping = np.eye(len(CATEGORIES), dtype=np.float32)[_categories(folder)]
-    return AutoTokenizer.from_pretrained(folder), model.to("cuda" if gpu else "cpu").eval(), grouping
+    return AutoTokenizer.from_pretrained(folder), model.to(device).eval(), grouping

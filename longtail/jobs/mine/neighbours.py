@@ -1,23 +1,22 @@
 """Searches both ways in tasks that each hold a block of the small side and stream some of the big side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import product
 
 import numpy as np
 
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import read_arrays, write_arrays
-from longtail.jobs.mine.shards import LARGEST_SHARD
-from longtail.mining.neighbours import merge, no_neighbours
+from longtail.jobs.mine.arrays import Sized, read_arrays, write_arrays
+from longtail.mining.neighbours import NEIGHBOURS, merge, no_neighbours
 from longtail.mining.vectors import Codes
 
 HELD_ROWS = 131_072
 FEWEST_STREAMED, MOST_STREAMED, USUAL_TASKS = 4096, 1_048_576, 32
-FEWEST_FOR_FAISS, COMPARISONS_FOR_FAISS = 100_000, 10**12
-CLUSTERED_ROWS = 32_768
+FEWEST_FOR_FAISS, COMPARISONS_FOR_FAISS = 30_000, 10**10
+SAMPLE_ROWS, CANDIDATES = 16_384, 24
 
-Sized = tuple[str, int]  # a file of `Codes`, and its rows
+Pack = list[Sized]  # files of `Codes`, for the next rows of a side
 
 
 @dataclass(frozen=True)
@@ -28,21 +27,21 @@ class Neighbours:
     backward: list[Sized]
 
 
-def find_neighbours(work: Work, small: Sequence[Sized], big: Sequence[Sized], method: str = "auto") -> Neighbours:
-    huge = _rows(small) >= FEWEST_FOR_FAISS and _rows(small) * _rows(big) >= COMPARISONS_FOR_FAISS
-    cells = None
-    if method == "faiss" or (method == "auto" and huge):
-        (cells,) = work.map("cluster vectors", _cluster, [small], gpu=True)
+def find_neighbours(work: Work, small: Pack, big: Pack, method: str = "auto") -> Neighbours:
     streamed_rows = min(max(_rows(big) // USUAL_TASKS, FEWEST_STREAMED), MOST_STREAMED)
-    blocks, streams = _pack(small, HELD_ROWS), _pack(big, streamed_rows)
-    items = [(block, stream) for block in blocks for stream in streams]
-    sizes = [_rows(block) * _rows(stream) / 1e6 for block, stream in items]
-    found = work.map("search", _search, items, cells, gpu=True, sizes=sizes, unit="million comparisons")
-    width = len(streams)
-    merges = [("forward", found[n * width : (n + 1) * width], _rows(block)) for n, block in enumerate(blocks)]
-    merges += [("backward", found[n::width], _rows(stream)) for n, stream in enumerate(streams)]
-    merged = work.map("merge neighbours", _merge, merges)
-    return Neighbours(merged[: len(blocks)], merged[len(blocks) :])
+    grid = _pack(small, HELD_ROWS), _pack(big, streamed_rows)
+    huge = _rows(small) >= FEWEST_FOR_FAISS and _rows(small) * _rows(big) >= COMPARISONS_FOR_FAISS
+    if method == "exact" or (method == "auto" and not huge):
+        return _search_grid(work, grid, NEIGHBOURS)
+
+    (axes,) = work.map("find axes", _find_axes, [(small, big)])
+    shortened = [work.map("shorten vectors", _shorten, packs, axes) for packs in grid]
+    candidates = _search_grid(work, shortened, CANDIDATES)
+    with_candidates = [
+        list(zip(packs, lists, strict=True))
+        for packs, lists in zip(grid, (candidates.forward, candidates.backward), strict=True)
+    ]
+    return _merged(work, work.map("rerank", _rerank, list(product(*with_candidates))), len(grid[1]))
 
 
 def lists_at(parts: Sequence[Sized], rows: np.ndarray) -> np.ndarray:
@@ -55,44 +54,83 @@ def lists_at(parts: Sequence[Sized], rows: np.ndarray) -> np.ndarray:
     return lists
 
 
-def read_codes(path: str) -> Codes:
-    return Codes(**read_arrays(path))
+def _search_grid(work: Work, grid: Sequence[list[Pack]], places: int) -> Neighbours:
+    cells = list(product(*grid))
+    sizes = [_rows(block) * _rows(stream) / 1e6 for block, stream in cells]
+    found = work.map("search", _search, cells, places, gpu=True, sizes=sizes, unit="million comparisons")
+    return _merged(work, found, len(grid[1]))
 
 
-def _cluster(small: list[Sized], out: str) -> str:
-    from longtail.mining.search import find_centroids
-
-    sample = Codes.joined(read_codes(path) for path, _ in _pack(small, CLUSTERED_ROWS + LARGEST_SHARD)[0])
-    return write_arrays(f"{out}.npz", centroids=find_centroids(sample.take(slice(CLUSTERED_ROWS))))
-
-
-def _search(item: tuple[list[Sized], list[Sized]], cells: str | None, out: str) -> str:
-    from longtail.mining.search import search, search_nearby
-
-    block, stream = item
-    held = Codes.joined(read_codes(path) for path, _ in block)
-    forward, backward = no_neighbours(len(held.rows)), []
-    compare = search_nearby(held, read_arrays(cells)["centroids"]) if cells else partial(search, held)
-    for part in _pack(stream, HELD_ROWS // 2):
-        backward.append(no_neighbours(_rows(part)))
-        compare(Codes.joined(read_codes(path) for path, _ in part), forward, backward[-1])
-    return write_arrays(f"{out}.npz", forward=forward, backward=np.concatenate(backward))
+def _merged(work: Work, cells: list[str], width: int) -> Neighbours:
+    rows = [("forward", cells[start : start + width]) for start in range(0, len(cells), width)]
+    merged = work.map("merge neighbours", _merge, rows + [("backward", cells[n::width]) for n in range(width)])
+    return Neighbours(merged[: len(rows)], merged[len(rows) :])
 
 
-def _merge(item: tuple[str, list[str], int], out: str) -> tuple[str, int]:
-    direction, paths, count = item
-    lists = merge((read_arrays(path, direction)[direction] for path in paths), count)
-    return write_arrays(f"{out}.npz", lists=lists), count
+def _search(cell: tuple[Pack, Pack], places: int, out: str) -> str:
+    from longtail.mining.search import search
+
+    held = _read(cell[0])
+    forward, backward = (no_neighbours(_rows(pack), places) for pack in cell)
+    for span, streamed in _stream(cell[1]):
+        search(held, streamed, forward, backward[span])
+    return write_arrays(f"{out}.npz", forward=forward, backward=backward)
 
 
-def _pack(parts: Sequence[Sized], rows: int) -> list[list[Sized]]:
-    packs: list[list[Sized]] = []
+def _find_axes(sides: tuple[Pack, Pack], out: str) -> str:
+    from longtail.mining.axes import find_axes
+
+    samples = [_read(_pack(side, HELD_ROWS)[0]).codes[:SAMPLE_ROWS] for side in sides]
+    return write_arrays(f"{out}.npz", axes=find_axes(np.vstack(samples)))
+
+
+def _shorten(pack: Pack, axes: str, out: str) -> Pack:
+    from longtail.mining.axes import project
+
+    matrix = read_arrays(axes)["axes"]
+    return [
+        (write_arrays(f"{out}-{number}.npz", **project(_read([part]), matrix)._asdict()), part[1])
+        for number, part in enumerate(pack)
+    ]
+
+
+def _rerank(cell: tuple[tuple[Pack, Sized], tuple[Pack, Sized]], out: str) -> str:
+    from longtail.mining.search import rerank
+
+    held, candidates = _read(cell[0][0]), [read_arrays(path)["lists"] for _, (path, _) in cell]
+    forward, backward = (no_neighbours(len(lists)) for lists in candidates)
+    for span, streamed in _stream(cell[1][0]):
+        rerank(candidates[0], held, streamed, forward)
+        rerank(candidates[1][span], streamed, held, backward[span])
+    return write_arrays(f"{out}.npz", forward=forward, backward=backward)
+
+
+def _merge(line: tuple[str, list[str]], out: str) -> Sized:
+    direction, cells = line
+    lists = merge(read_arrays(cell, direction)[direction] for cell in cells)
+    return write_arrays(f"{out}.npz", lists=lists), len(lists)
+
+
+def _read(pack: Pack) -> Codes:
+    return Codes.joined(Codes(**read_arrays(path)) for path, _ in pack)
+
+
+def _stream(pack: Pack) -> Iterator[tuple[slice, Codes]]:
+    start = 0
+    for part in _pack(pack, HELD_ROWS // 2):
+        yield slice(start, start := start + _rows(part)), _read(part)
+
+
+def _pack(parts: Pack, rows: int) -> list[Pack]:
+    packs, room = list[Pack](), 0
     for part in parts:
-        if not packs or _rows(packs[-1]) + part[1] > rows:
+        if not packs or part[1] > room:
             packs.append([])
+            room = rows
         packs[-1].append(part)
+        room -= part[1]
     return packs
 
 
-def _rows(parts: Sequence[Sized]) -> int:
+def _rows(parts: Pack) -> int:
     return sum(count for _, count in parts)

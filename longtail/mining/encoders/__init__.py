@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from longtail.devices import best_device
 from longtail.errors import require_extra
 from longtail.mining.encoders.checkpoint import check_layer, find_model, model_version, read_recipe
 from longtail.mining.sentences import tidy
@@ -35,13 +36,12 @@ def load_encoder(settings: EncoderSettings) -> Encoder:
     """In half precision if this process has a GPU, and else on the CPU, where the BERT family runs in int8."""
     import torch
 
-    folder, gpu = find_model(settings.encoder), torch.cuda.is_available()
-    device = "cuda" if gpu else "cpu"
+    folder, device = find_model(settings.encoder), best_device()
     if recipe := read_recipe(folder, settings.encoder_layer):
         from longtail.mining.encoders.bert import BertEncoder
         from longtail.mining.int8 import has_int8_products
 
-        precision = torch.float16 if gpu else torch.int8 if has_int8_products() else torch.float32
+        precision = torch.float16 if device == "cuda" else torch.int8 if has_int8_products() else torch.float32
         return BertEncoder(recipe, settings.encoder_prompt, device, precision)
     from longtail.mining.encoders.general import GeneralEncoder
 

@@ -9,6 +9,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from torch.nn import functional
 
+from longtail.devices import best_device
 from longtail.errors import UsageError
 from longtail.mining.encoders.checkpoint import find_model
 from longtail.mining.encoders.general import knows, load_model
@@ -29,9 +30,7 @@ def train_further(
 ) -> None:
     """Pairs teach by ranking each translation above the rest of its batch, and sentences by masked tokens."""
     torch.manual_seed(0)
-    model = load_model(
-        find_model(settings.encoder), settings.encoder_layer, "cuda" if torch.cuda.is_available() else "cpu"
-    )
+    model = load_model(find_model(settings.encoder), settings.encoder_layer, best_device())
     if sentences and model.tokenizer.mask_token_id is None:
         raise UsageError(f"{settings.encoder} has no mask token, so plain text cannot train it: give --parallel alone.")
 

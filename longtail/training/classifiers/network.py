@@ -13,6 +13,7 @@ import torch
 import transformers
 import xxhash
 
+from longtail.devices import best_device
 from longtail.errors import UsageError
 from longtail.mining.encoders.checkpoint import find_model
 from longtail.training.classifiers.recipe import Recipe
@@ -37,7 +38,7 @@ class Body:
         except (OSError, ValueError) as error:
             raise UsageError(f"Cannot tune {name} ({str(error).splitlines()[0]}): choose another encoder.") from None
         self.fingerprint = xxhash.xxh3_64_hexdigest(self.model.get_input_embeddings().weight[:1000].detach().numpy())
-        self.model.requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model.requires_grad_(False).to(best_device())
 
     def add_adapter(self, name: str, layers: int | None = None) -> None:
         """Adapters add up: all that have been added are active, and only the last is tuned."""

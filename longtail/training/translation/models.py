@@ -9,6 +9,7 @@ from typing import Any
 import torch
 import transformers
 
+from longtail.devices import best_device
 from longtail.errors import UsageError
 from longtail.mining.encoders.checkpoint import find_model
 from longtail.settings.translation import TranslatorSettings
@@ -102,4 +103,4 @@ def _describe(folder: Path) -> tuple[Any, Any]:
 @lru_cache(maxsize=1)
 def _load(folder: Path) -> Any:
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
-    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return model.to(best_device()).eval()

@@ -1,0 +1,10 @@
+"""Where torch's work runs."""
+
+
+def best_device() -> str:
+    """The GPU, if the engine gave this process one."""
+    import torch
+
+    # cuDNN's attention compiles a plan for each new shape of batch, which takes far longer than the batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return "cuda" if torch.cuda.is_available() else "cpu"
