@@ -1,6 +1,7 @@
 """Splits text into sentences by punctuation and letter case alone, so that it works for any language."""
 
 import unicodedata
+from collections.abc import Sequence
 
 import regex
 import xxhash
@@ -11,11 +12,14 @@ _CLOSERS = r"""[\p{Pe}\p{Pf}\p{Pi}"']*"""
 _OPENERS = r"""[\p{Ps}\p{Pi}\p{Pf}\p{Pd}"'¿¡ ]*"""
 # A short word before a full stop is often an initial, an ordinal or a title: "J. Wićaz", "3. Mai", "Dr. Nowak".
 _ABBREVIATION = (
-    r"(?<![\p{L}\p{M}\p{N}])(?:\p{L}|\p{N}{1,2}|\p{Lu}\p{Ll}|Mrs|Prof|Sra|[IVX]{2,4}|[b-df-hj-np-tv-xz]{2,4})"
+    r"(?<![\p{L}\p{M}\p{N}]|\p{Ll}{4}\.)"  # but not the ending of "master.cf"
+    r"(?:\p{L}|\p{N}{1,2}|\p{Lu}\p{Ll}|Mrs|Prof|Sra|[IVX]{2,4}|[b-df-hj-np-tv-xz]{2,4})"
 )
 _END = regex.compile(
     rf"""
-      (?: (?<!{_ABBREVIATION}) \. | [!?…] | \.\.\. ) {_CLOSERS} (?:\ [»”](?=\ ))?
+      [(（] [^()（）]{{1,300}}? (?=[^\w\s]{{0,4}}[)）]) (*SKIP)(*FAIL)  # an aside stays whole
+    | [。！？!?] [」』] (?=[とっはをがのに]) (*SKIP)(*FAIL)  # a particle goes on after a quotation
+    | (?: (?<!{_ABBREVIATION}) \. | [!?…] | \.\.\. ) {_CLOSERS} (?:\ [»”](?=\ ))?
       (?=\ (?!{_OPENERS}\p{{Ll}}(?<!\p{{Georgian}})) (?![»”]\ ))
     | (?: (?![.!?．])[\p{{Sentence_Terminal}}།༎។៕] | ፡፡ ) [\p{{Sentence_Terminal}}།\p{{Pe}}\p{{Pf}}]*
     | (?<=[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]) [!?．]+ [\p{{Pe}}\p{{Pf}}]*
@@ -24,12 +28,18 @@ _END = regex.compile(
     """,
     regex.VERBOSE,
 )
-_LETTER = regex.compile(r"\p{L}")
+_WITHIN_PILED_MARKS = regex.compile(r"(\p{M}{64})")  # normalising a run takes the square of its length
+_FULL_WIDTH_END = regex.compile(r"[。！？．][\p{Pe}\p{Pf}]{0,3}$")
+# Addresses, paths, file names and identifiers are in no language.
+_ASCII_RUN, _TECHNICAL = regex.compile(r"[!-~]{4,}"), regex.compile(r"://|/\w+/|\w_\w|\w\w[.@][a-z]{2}")
+_LETTER, _WORD = regex.compile(r"\p{L}"), regex.compile(r"\p{Han}|[\p{L}\p{M}]{2,8}")
 
 
 def tidy(sentence: str) -> str:
     """One spelling of spaces and accents, so that equal sentences are equal strings."""
-    return unicodedata.normalize("NFC", " ".join(sentence.split()))
+    text = " ".join(sentence.split())
+    pieces = _WITHIN_PILED_MARKS.split(text) if len(text) > MAX_CHARACTERS else [text]
+    return "".join([unicodedata.normalize("NFC", piece) for piece in pieces])
 
 
 def sentence_key(sentence: str) -> int:
@@ -47,8 +57,17 @@ def split_sentences(text: str) -> list[str]:
     return sentences
 
 
+def join_sentences(sentences: Sequence[str]) -> str:
+    """Chinese and Japanese put no space after a sentence."""
+    return "".join([text if _FULL_WIDTH_END.search(text) else f"{text} " for text in sentences[:-1]]) + sentences[-1]
+
+
 def is_text(sentence: str) -> bool:
-    """Whether a sentence is worth translating: not numbers, symbols or an address, nor a whole page on one line."""
-    if len(sentence) > MAX_CHARACTERS or (" " not in sentence and ("://" in sentence or "@" in sentence)):
+    """Whether a sentence is worth translating: not numbers, symbols, an address or a command, nor a whole page."""
+    if len(sentence) > MAX_CHARACTERS:
         return False
+    if _TECHNICAL.search(sentence):
+        prose = _ASCII_RUN.sub(lambda run: " " if _TECHNICAL.search(run[0]) else run[0], sentence)
+        if 2 * len(prose) < len(sentence) and len(_WORD.findall(prose)) < 3:
+            return False
     return len(_LETTER.findall(sentence)) >= max(2, (len(sentence) - sentence.count(" ")) / 3)

@@ -187,6 +187,16 @@ def test_pages_are_paired_and_capped_alike_however_the_work_is_cut(tmp_path, mon
     assert rows(tmp_path / "cut") == [row | {"score": pytest.approx(row["score"])} for row in rows(tmp_path / "out")]
 
 
+def test_sentences_are_not_joined_across_lines(tmp_path):
+    pairs = translations(8, 1)
+    heading = f"{pairs[3][0]}\n{pairs[4][0]}", f"{pairs[3][1][:-1]} {pairs[4][1].lower()}"
+    for label, side in zip(LABELS.values(), zip(*pairs[:3], heading, *pairs[5:], strict=True), strict=True):
+        add_pages(tmp_path, label, "a", {f"a.example/{label[:3]}": side})
+    mine_dataset(tmp_path)
+    assert {*pairs[:3], *pairs[5:]} <= set(texts(tmp_path))
+    assert not any(row["source_id"].endswith("4-5") for row in rows(tmp_path))
+
+
 def test_a_cap_without_a_small_side(tmp_path):
     add_pages(tmp_path, "deu_Latn", "a", {"a.example/x": [pair[1] for pair in translations(3, 0)]})
     assert mine_dataset(tmp_path, max_big_side=1).notes[-1].startswith("The hsb_Latn side has no sentences")

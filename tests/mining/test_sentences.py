@@ -1,3 +1,6 @@
+from functools import partial
+from unicodedata import normalize
+
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -5,9 +8,11 @@ from hypothesis import strategies as st
 
 from longtail.mining.evidence import is_copy
 from longtail.mining.links import Links, linked_pages
-from longtail.mining.sentences import is_text, sentence_key, split_sentences, tidy
+from longtail.mining.sentences import is_text, join_sentences, sentence_key, split_sentences, tidy
 from longtail.mining.spelling import fold_look_alikes, respell
 from longtail.mining.surface import Surface, words
+
+NFD = partial(normalize, "NFD")
 
 
 @pytest.mark.parametrize(
@@ -22,6 +27,8 @@ from longtail.mining.surface import Surface, words
         "ეს სახლია.| ის დიდია.",
         "Τι κάνεις;| Καλά.",
         "วันนี้อากาศดีมากและท้องฟ้าแจ่มใส| พวกเราจะไปเที่ยวทะเลด้วยกัน",
+        "Es geht (Das ist neu. Wirklich.) nicht.| (Oder doch? Nein.)| Siehe main.cf.| Gut :(",
+        "時計があります (正確です。第 8 節をご覧ください)。|「好き?」と聞いた。|「はい。」|彼は答えた。",
         "A title\n|Its first line",
     ],
 )
@@ -29,9 +36,26 @@ def test_sentences_end_where_marked(marked):
     assert split_sentences(marked.replace("|", "")) == [part.strip() for part in marked.split("|")]
 
 
-@given(st.text() | st.text("aB .!?»。\n3"))
+pieces = st.lists(st.sampled_from([*"aB .!?»。」と()\n3ก漢;α", "Abcd", "\u0301", "\u0316"])).map("".join)
+
+
+@given(st.text() | pieces | st.builds(lambda start, part: start + part * 300, pieces, pieces))
 def test_splitting_loses_only_spaces(text):
-    assert "".join(split_sentences(text)).replace(" ", "") == tidy(text).replace(" ", "")
+    sentences = split_sentences(text)
+    assert all(sentence and sentence == sentence.strip() and "\n" not in sentence for sentence in sentences)
+    assert sorted(NFD("".join(sentences).replace(" ", ""))) == sorted(NFD("".join(text.split())))
+    if len(text) < 1000:
+        assert "".join(sentences).replace(" ", "") == tidy(text).replace(" ", "")
+
+
+def test_a_pile_of_marks_is_no_obstacle():
+    (sentence,) = split_sentences("a" + "\u0301\u0316" * 500_000)  # minutes, if it were normalised in one piece
+    assert len(sentence) == 1_000_001
+
+
+@pytest.mark.parametrize("text", ["今天下雨。他说：“不去了！”好", "Haj. Nic.", "はい? Debian です。"])
+def test_joining_gives_the_line_back(text):
+    assert join_sentences(split_sentences(text)) == text
 
 
 def test_keys_ignore_spacing_and_how_accents_are_encoded():
@@ -41,6 +65,12 @@ def test_keys_ignore_spacing_and_how_accents_are_encoded():
 def test_what_counts_as_text():
     assert all(map(is_text, ["Ja.", "你好", "की ही", "Seit 1990 bis 2001."]))
     assert not any(map(is_text, ["12.03.2020", "* * *", "https://example.org/page", "a" * 1001, "[4][5][n. 6]"]))
+
+
+def test_commands_are_not_text_but_sentences_with_addresses_are():
+    assert not any(map(is_text, ["# mount /dev/md0 /srv/raid-0", "inet_protocols = all", "info@example.org"]))
+    address = "https://www.example.org/a/rather/long/address/of/a/page.html"
+    assert all(map(is_text, [f"If not, see {address}.", f"请访问{address}。", "/bin/: programs", "//Khara /gâi"]))
 
 
 def test_look_alikes_fold_only_within_cyrillic_words():

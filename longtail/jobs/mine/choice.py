@@ -81,6 +81,6 @@ def _published_keys(path: str, column: str, out: str) -> list[str]:
 
 
 def _possible_parts(text: str) -> list[str]:
-    """A joint may have been a line's end, which the text no longer shows."""
+    """A joint may have been a line's end or an older rule's split, which the text no longer shows."""
     cuts = [space.start() for space in re.finditer(" ", text)]
     return [text, *split_sentences(text), *(text[:cut] for cut in cuts), *(text[cut:] for cut in cuts)]

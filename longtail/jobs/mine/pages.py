@@ -16,8 +16,16 @@ from longtail.mining.links import Links, hash_text
 from longtail.mining.sentences import sentence_key, split_sentences
 from longtail.storage import files
 
-_KEYS = pa.list_(pa.int64())
-PAGES = pa.schema([("page", pa.int64()), ("id", pa.string()), ("url", pa.string()), ("links", _KEYS), ("keys", _KEYS)])
+_NUMBERS = pa.list_(pa.int64())
+# A page has the key of each sentence, and the number of the line that it stands on.
+PAGES = pa.schema(
+    [
+        ("page", pa.int64()),
+        ("id", pa.string()),
+        ("url", pa.string()),
+        *((n, _NUMBERS) for n in ("links", "keys", "lines")),
+    ]
+)
 COLUMNS = ("id", "url", "text", "alternates")
 PAGES_AT_ONCE = 2048
 NO_HOST = -1
@@ -58,7 +66,7 @@ def read_documents(
 
 
 def _pages(path: str, names: list[str], cap: Cap | None = None) -> Iterator[list[dict[str, Any]]]:
-    """Batches of the pages within the cap, with their `links`, their sentences as `texts`, and a key as `page`."""
+    """Batches of the pages within the cap, with their sentences as `texts`, and all of PAGES but the `keys`."""
     links, taken, done = Links(names), cap.taken() if cap else None, 0
     with files.open_parquet(path) as file:
         for batch in file.iter_batches(PAGES_AT_ONCE, columns=COLUMNS):
@@ -67,7 +75,9 @@ def _pages(path: str, names: list[str], cap: Cap | None = None) -> Iterator[list
             for page in pages:
                 page["id"] = str(page["id"])
                 page["links"] = links.of(page["url"], [alternate["url"] for alternate in page["alternates"] or ()])
-                page["texts"], page["page"] = split_sentences(page["text"] or ""), hash_text(page["id"])
+                lines = list(map(split_sentences, (page["text"] or "").splitlines()))
+                page["page"], page["texts"] = hash_text(page["id"]), [text for line in lines for text in line]
+                page["lines"] = [number for number, line in enumerate(lines) for _ in line]
             yield pages
     yield []  # a file without a row group would tell its readers no columns
 

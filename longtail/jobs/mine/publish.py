@@ -14,6 +14,7 @@ from longtail.errors import UsageError
 from longtail.jobs.mine.contest import ENDS, ROWS
 from longtail.jobs.mine.joins import answers, look_up
 from longtail.jobs.mine.shards import Side
+from longtail.mining.sentences import join_sentences
 from longtail.storage import files
 
 RECORD = ".mined.json"  # hidden, so that readers of the folder pass over it
@@ -92,7 +93,8 @@ def _write(item: tuple[str, list[str], list[str], list[str]], names: list[str], 
     for end, name, paths in zip(ENDS, names, fetched, strict=True):
         rows = chosen[f"{end}_rows"].combine_chunks()
         sentences = answers(paths, rows.values.to_numpy())
-        columns[name] = pc.binary_join(pa.ListArray.from_arrays(rows.offsets, sentences["text"].combine_chunks()), " ")
+        parts = pa.ListArray.from_arrays(rows.offsets, sentences["text"].combine_chunks())
+        columns[name] = pa.array(map(join_sentences, parts.to_pylist()), pa.string())
         for column in ("id", "url"):
             columns[f"{name}_{column}"] = pc.coalesce(
                 chosen[f"{end}_{column}"], sentences[column].take(rows.offsets[:-1])

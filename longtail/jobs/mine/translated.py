@@ -44,9 +44,7 @@ def _align(item: tuple[list[str], list[str], list[str]], sides: list[Profile], o
         for step in align(left.text(), right.text(), rarities) if left.texts and right.texts else ():
             if step.left and step.right and step.probability >= LEAST_KEPT:
                 first, second = left.part(step.left), right.part(step.right)
-                if not (
-                    first.strange.any() or second.strange.any() or is_copy(*map(" ".join, (first.texts, second.texts)))
-                ):
+                if first.is_fit() and second.is_fit() and not is_copy(" ".join(first.texts), " ".join(second.texts)):
                     pair = first.columns(ENDS[0]) | second.columns(ENDS[1]) | {"score": step.probability}
                     name = hash_text(f"{pair['small_id']} {pair['big_id']}")
                     found.append(pair | {"name": name, "rank": step.probability + ALIGNED_LEAD})
@@ -62,6 +60,7 @@ class _Page(NamedTuple):
     id: str
     url: str | None
     numbers: np.ndarray
+    lines: np.ndarray
     rows: np.ndarray
     texts: list[str]
     vectors: np.ndarray
@@ -72,6 +71,10 @@ class _Page(NamedTuple):
 
     def part(self, span: range) -> "_Page":
         return _Page(self.id, self.url, *(column[span.start : span.stop] for column in self[2:]))  # type: ignore[arg-type]
+
+    def is_fit(self) -> bool:
+        """What is joined across a line's end is nearly always a heading or a command, glued to a sentence."""
+        return self.lines[0] == self.lines[-1] and not self.strange.any()
 
     def columns(self, end: str) -> dict[str, Any]:
         numbers = "-".join(map(str, sorted({self.numbers[0], self.numbers[-1]})))
@@ -85,9 +88,10 @@ def _read_pages(path: str, fetched: list[str], own: Profile, other: Profile) -> 
     texts, vectors = own.unpack(sentences.filter(rows >= 0))
     strange = are_strangers(texts, own.side.label, own.shares, other.side.label)
     start = first = 0
-    for name, url, keys in zip(*table.to_pydict().values(), strict=True):
+    for name, url, keys, lines in zip(*table.to_pydict().values(), strict=True):
         page_rows = rows[start : start + len(keys)]
         present = np.flatnonzero(page_rows >= 0)
         span = slice(first, first + len(present))
         start, first = start + len(keys), span.stop
-        yield _Page(name, url, present + 1, page_rows[present], texts[span], vectors[span], strange[span])
+        places = present + 1, np.array(lines)[present], page_rows[present]
+        yield _Page(name, url, *places, texts[span], vectors[span], strange[span])

@@ -19,7 +19,7 @@ from longtail.storage import files
 
 FEWEST_SHARED = 3  # a shared sentence is one vote for two pages, and a link is enough on its own
 BUNDLE_SENTENCES = 40_000
-PAGE_COLUMNS = ("id", "url", "keys")
+PAGE_COLUMNS = ("id", "url", "keys", "lines")
 
 
 def pair_pages(work: Work, pages: Sequence[list[Sized]], sides: Sequence[Side], matches: Matches) -> list[list[str]]:
