@@ -10,7 +10,7 @@ from longtail.engines.progress import progress
 from longtail.errors import UsageError, require_extra
 from longtail.mining import exports
 from longtail.mining.gold import Scores, hide_pairs, score_pairs
-from longtail.mining.inputs import pair_files, read_pairs, read_sentences, stream_pairs
+from longtail.mining.inputs import is_empty_run, pair_files, read_pairs, read_sentences, stream_pairs
 from longtail.settings.base import Location
 from longtail.settings.mining import AdaptSettings, EncoderSettings, LexiconSettings, TestSetSettings
 from longtail.storage import files
@@ -25,7 +25,7 @@ def evaluate(pairs: Location, gold: Location) -> Scores:
     wanted = {(source.strip('"'), target.strip('"')) for source, target in stream_pairs(gold, ID_COLUMNS)}
     if not wanted:
         raise UsageError(f"{gold} is empty: write each gold pair as source_id<TAB>target_id.")
-    found = set(stream_pairs(pairs, ID_COLUMNS))
+    found = set() if is_empty_run(pairs) else set(stream_pairs(pairs, ID_COLUMNS))
     if not found & wanted and any(" " in source for source, _ in found):
         raise UsageError(f"{pairs} holds sentences, not ids: give the folder that `mine` wrote.")
     return score_pairs(found, wanted)

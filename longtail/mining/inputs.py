@@ -1,5 +1,7 @@
 """Reads users' sentences and sentence pairs."""
 
+import glob
+import json
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -11,6 +13,7 @@ from longtail.storage import files
 from longtail.storage.userfiles import plain_name, read_lines, read_rows
 
 Sentence = tuple[str, str, str | None]  # id, text, URL
+RECORD = ".mined.json"  # of the run that writes a folder of pairs; hidden, so that readers pass over it
 _HEADERS = (("id", "text"), ("id", "sentence"), ("source", "target"), ("source_id", "target_id"))
 _SCORE = re.compile(r"[-+.,\d\s]*")
 
@@ -72,6 +75,16 @@ def pair_files(path: Location) -> list[str]:
         )
         raise UsageError(f"{path} holds {cause}.")
     return found
+
+
+def is_empty_run(path: Location) -> bool:
+    """Whether this is the folder of one run of `mine` that ended without any pairs."""
+    path = files.locate(path)
+    if not (store := files.filesystem(path)).isdir(path):
+        return False
+    records = [name for below in ("", "pairs/*/") for name in store.glob(f"{glob.escape(path)}/{below}{RECORD}")]
+    summary = json.loads(store.cat_file(records[0]))["summary"] if len(records) == 1 else None
+    return summary is not None and not summary["pairs"]
 
 
 def read_two_columns(path: Location, layout: str) -> Iterator[tuple[str, str]]:

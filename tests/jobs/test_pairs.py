@@ -8,6 +8,7 @@ import longtail
 from longtail.corpus.schemas import PAIRS
 from longtail.errors import UsageError
 from longtail.mining.encoders import load_encoder
+from longtail.mining.gold import Scores
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files
 from tests.tiny_encoder import SOURCE, TARGET, tiny_model, translations
@@ -35,6 +36,16 @@ def mined(tmp_path):
 def test_evaluate(mined, cli):
     gold = write(mined / "gold.tsv", [("1", "7"), ("2", "9"), ("3", "3")])
     assert cli("pairs", "evaluate", mined, gold).stdout.startswith("precision 0.500  recall 0.333  F1 0.400")
+
+
+def test_a_run_without_pairs_scores_zero_but_another_folder_is_refused(tmp_path):
+    gold, sides = write(tmp_path / "gold.tsv", [("1", "1")]), [write(tmp_path / f"{n}.txt", []) for n in range(2)]
+    with pytest.raises(UsageError, match="holds no pairs"):
+        longtail.pairs.evaluate(tmp_path, gold)
+    model = tiny_model()
+    longtail.mine(*sides, tmp_path / "out", encoder=model, source_language="hsb", target_language="de", workers=1)
+    for folder in ("out", "out/pairs/hsb_Latn-deu_Latn"):
+        assert longtail.pairs.evaluate(tmp_path / folder, gold) == Scores(0, 1, 0, 0, 0, 0)
 
 
 def test_exports_keep_text_as_text(mined):

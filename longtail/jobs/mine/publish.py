@@ -14,10 +14,9 @@ from longtail.errors import UsageError
 from longtail.jobs.mine.contest import ENDS, ROWS
 from longtail.jobs.mine.joins import answers, look_up
 from longtail.jobs.mine.shards import Side
+from longtail.mining.inputs import RECORD
 from longtail.mining.sentences import join_sentences
 from longtail.storage import files
-
-RECORD = ".mined.json"  # hidden, so that readers of the folder pass over it
 
 
 @dataclass(frozen=True)
