@@ -8,6 +8,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from longtail import errors as errors
+
 __version__ = "0.1.0"
 
 

@@ -1,5 +1,6 @@
-"""Keeps start-up short when a library would import another just to see whether it is there."""
+"""Keeps start-up short: it is mostly imports, and every worker pays for them."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,3 +23,16 @@ def hidden(module: str) -> Iterator[None]:
         yield
     finally:
         sys.meta_path.remove(refusal)
+
+
+def load_arrow() -> None:
+    """Arrow looks for pandas once, which takes a fifth of a second where that is installed."""
+    import pyarrow as pa
+
+    with hidden("pandas"):
+        pa.array([])
+
+
+def collect_less_often() -> None:
+    """For processes of our own. Imports make many objects and no garbage, which Python would go through many times."""
+    gc.set_threshold(10_000)

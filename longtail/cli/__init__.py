@@ -1,13 +1,16 @@
 """The command line: parses, calls a job, prints. Nothing heavy is imported before a command runs."""
 
+import gc
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
+from longtail import __version__
 from longtail.errors import LongtailError
+from longtail.imports import collect_less_often
 
 # Each of these modules has a `commands = typer.Typer()`.
 TOPICS = ("corpus", "language", "quality", "mining", "consumers", "annotation", "training", "operations")
@@ -16,18 +19,31 @@ TOPICS = ("corpus", "language", "quality", "mining", "consumers", "annotation", 
 def make_app() -> typer.Typer:
     app = typer.Typer(
         help="Clean text and parallel sentences for low-resource languages, from web crawls.",
+        callback=_own_options,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
     for topic in TOPICS:
-        if find_spec(f"longtail.cli.{topic}"):
-            app.add_typer(import_module(f"longtail.cli.{topic}").commands)
+        app.add_typer(import_module(f"longtail.cli.{topic}").commands)
     return app
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"longtail {__version__}")
+        raise typer.Exit
+
+
+def _own_options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    collect_less_often()
     log = logging.getLogger("longtail")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
@@ -39,3 +55,5 @@ def main() -> None:
     except OSError as error:
         print(f"Error: {error}; mend that and run the same command again.", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()  # else Python goes through every object once more as it exits

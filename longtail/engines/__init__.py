@@ -1,6 +1,5 @@
 """Where tasks run. Jobs use `open_work`; only this package imports Ray or Spark."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
@@ -21,10 +20,10 @@ __all__ = ["Work", "open_work"]
 def open_work(settings: EngineSettings, folder: str) -> Iterator[Work]:
     """Start the chosen engine, with resumable outputs kept in `folder`."""
     if settings.engine == "local":
-        from longtail.engines.local import LocalEngine
+        from longtail.engines.local import LocalEngine, count_workers
 
         with closing(LocalEngine(settings.workers)) as engine:
-            yield Work(engine, folder, lambda: settings.workers or os.cpu_count() or 1)
+            yield Work(engine, folder, lambda: count_workers(settings.workers))
         return
     with closing(_start_cluster(settings)) as cluster:
         # A worker that can't see this would write to a folder of the same name on its own disk.

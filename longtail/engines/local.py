@@ -13,14 +13,19 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
 from longtail.engines.base import ATTEMPTS, ONE_THREAD, Call
-from longtail.imports import hidden
+from longtail.imports import collect_less_often, load_arrow
 
 KEEP_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky takes a loaded model for a leak, and restarts the worker
 
 
+def count_workers(wanted: int | None) -> int:
+    """By default the cores that this process may use, which a container or a scheduler may limit."""
+    return wanted or cpu_count()
+
+
 class LocalEngine:
     def __init__(self, workers: int | None) -> None:
-        self._workers = workers or cpu_count()
+        self._workers = count_workers(workers)
         self._cores = [_Worker({}) for _ in range(self._workers)]
         self._gpus: list[_Worker] | None = None
 
@@ -77,11 +82,9 @@ class _Worker:
 
 
 def _prepare(driver: int) -> None:
-    import pyarrow as pa
-
     _follow(driver)
-    with hidden("pandas"):  # pyarrow looks for it once, which takes a fifth of a second
-        pa.array([])
+    collect_less_often()
+    load_arrow()
 
 
 def _follow(driver: int) -> None:

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+import longtail
 from longtail.errors import UsageError
 from longtail.settings.build import BuildSettings
 
@@ -10,6 +11,10 @@ from longtail.settings.build import BuildSettings
 def test_help_imports_nothing_heavy():
     code = "import sys, longtail.cli as c; c.make_app(); print({'numpy', 'pyarrow', 'fsspec'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_version_is_shown(cli):
+    assert cli("--version").stdout == f"longtail {longtail.__version__}\n"
 
 
 def test_every_setting_is_a_flag(cli):
