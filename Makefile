@@ -3,7 +3,7 @@ BIN := .venv/bin
 # A command that runs another with loopback as its only network, for the tests that start clusters.
 ISOLATE ?=
 
-.PHONY: demo test install
+.PHONY: demo test check-install install
 
 demo: install
 	$(BIN)/longtail demo
@@ -14,6 +14,10 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2 -m "not cluster"
 	$(ISOLATE) $(BIN)/pytest -q -m cluster
+
+# The last commit, from a wheel and a git URL, in clean environments. It takes about ten minutes, and needs root.
+check-install:
+	PYTHON=$(PYTHON) scripts/check_install.sh
 
 install: .venv/installed
 
