@@ -3,14 +3,14 @@
 python -m benchmarks.aggregation FOLDER    with a label.csv and a truth.csv in each of its folders; needs crowd-kit
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from benchmarks.language import cpu_seconds
 
 SIMULATED = (10_000, 100_000, 1_000_000)  # items
 OURS = ["-m", "longtail", "annotate", "aggregate"]
@@ -24,11 +24,9 @@ pd.DataFrame({"label": model.labels_, "confidence": model.probas_.max(axis=1)}).
 
 def run(program: list[str], folder: Path, out: Path) -> tuple[float, float]:
     """A whole process's accuracy and CPU time."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *program, folder / "label.csv", "--out", out], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = cpu_seconds([sys.executable, *program, folder / "label.csv", "--out", out])
     both = pd.read_csv(folder / "truth.csv").merge(pd.read_csv(out), on="item", how="left")
-    return (both["truth"] == both["label"]).mean(), sum(after[:2]) - sum(before[:2])
+    return (both["truth"] == both["label"]).mean(), seconds
 
 
 def compare(folder: Path, out: Path) -> None:

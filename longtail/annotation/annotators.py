@@ -159,9 +159,9 @@ def _median_seconds(votes: Votes) -> dict[str, float]:
     return {worker: float(np.median(seconds[rows])) for worker, rows in timed.worker.groups()}
 
 
-def _seconds(cell: object) -> float:
+def _seconds(cell: str) -> float:
     try:
-        return float(str(cell).replace(",", "."))
+        return float(cell.replace(",", "."))
     except ValueError:
         return nan
 

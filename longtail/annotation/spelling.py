@@ -1,4 +1,4 @@
-"""People type `Yes` and `yes`, or `1` and `1.0`. The commonest spelling stands for the others."""
+"""People type `Yes` and `yes.`, or `1` and `1.0`. The commonest spelling stands for the others."""
 
 import logging
 import re
@@ -26,5 +26,5 @@ def respelled(column: Column, usual: dict[str, str]) -> Column:
 
 
 def folded(name: str) -> str:
-    plain = name.removesuffix(".0") if _WHOLE_NUMBER.fullmatch(name) else name
+    plain = name.removesuffix(".0") if _WHOLE_NUMBER.fullmatch(name) else name.rstrip(".") or name
     return unicodedata.normalize("NFKC", plain).casefold()

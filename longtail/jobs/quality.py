@@ -1,5 +1,6 @@
 """A line model for your own corpus: `sample`, `label`, `group`, `train`. Each step reads the last one's file."""
 
+import logging
 from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -16,7 +17,7 @@ from longtail.storage import files
 from longtail.storage.sheets import write_json
 from longtail.training.corpora import read_documents
 from longtail.training.lines.evaluate import Figures, calibrate, measure
-from longtail.training.lines.examples import CLEAN, split_by_site, to_columns
+from longtail.training.lines.examples import CLEAN, FEWEST_SITES, split_by_site, to_columns
 from longtail.training.lines.groups import labelled_lines, read_groups, to_example, write_groups
 from longtail.training.lines.labelling import group_labels, label_passages
 from longtail.training.lines.sampling import Passage, draw, read_passages, write_passages
@@ -24,6 +25,8 @@ from longtail.training.lines.sampling import Passage, draw, read_passages, write
 SAMPLE, LABELS, GROUPS, MODEL, FIGURES = "sample.jsonl", "labels.jsonl", "groups.csv", "model.npz", "figures.json"
 TEST, CACHE = "test.jsonl", "_llm"
 MIN_LINES = 20  # clean and junk each
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ def sample(sources: Sources, out: Location, **settings: Any) -> int:
     passages = draw(read_documents(map(files.locate, listed(sources))), chosen.lines, chosen.seed)
     if not passages:
         raise UsageError("The sources hold no text: give Parquet or JSONL with a text column, as `extract` writes.")
+    if len(_sites(passages)) < FEWEST_SITES:  # said now, before the labels are paid for
+        log.warning("Note: `train` needs %d sites, and this sample has fewer: add other sources.", FEWEST_SITES)
     write_passages(f"{files.locate(out)}/{SAMPLE}", passages)
     return sum(len(passage.lines) for passage in passages)
 

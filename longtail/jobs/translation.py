@@ -59,9 +59,15 @@ class Translator:
     def _sentences(self, sentences: Sequence[str]) -> list[str]:
         if self._llm:
             return prompts.translate(sentences, self.source.name, self.target.name, self._llm)
-        shards = [list(sentences[at : at + SHARD_SENTENCES]) for at in range(0, len(sentences), SHARD_SENTENCES)]
+        from longtail.training.translation.models import token_counts
+
+        # Only sentences with as many tokens share a batch, so those go into the same shard.
+        ordered = [text for _, text in sorted(zip(token_counts(sentences, self._model), sentences, strict=True))]
+        shards = [ordered[at : at + SHARD_SENTENCES] for at in range(0, len(ordered), SHARD_SENTENCES)]
         how = {"version": model_version(self._model), "gpu": True, "sizes": list(map(len, shards)), "unit": "sentences"}
-        return list(chain(*self._work.map("translate", _shard, shards, self._model, self._way, self._beams, **how)))
+        done = self._work.map("translate", _shard, shards, self._model, self._way, self._beams, **how)
+        translations = dict(zip(ordered, chain(*done), strict=True))
+        return [translations[sentence] for sentence in sentences]
 
 
 def _shard(sentences: list[str], model: str, way: Direction, beams: int, out: str) -> list[str]:

@@ -67,8 +67,11 @@ def test_a_hub_model_translates_on_an_engine(tmp_path, in_process):
     assert first["origin"] == "people; translated by t5" and first["text"] != second["text"]
 
 
-def test_substitution(tmp_path):
-    (lexicon := tmp_path / "words.tsv").write_text("word\treplacement\nnicht\tnöd\nguten tag\tgrüezi\nguten\tguete\n")
+@pytest.mark.parametrize(("name", "gap"), [("words.tsv", "\t"), ("words.csv", ";")])
+def test_substitution(tmp_path, name, gap):
+    (lexicon := tmp_path / name).write_text(
+        "word>replacement\nnicht>nöd\nguten tag>grüezi\nguten>guete\n".replace(">", gap)
+    )
     given = [{"text": "Guten Tag, NICHT die Nichte!", "label": "x"}, {"text": "Hallo", "label": "y"}]
     assert longtail.augment.substitute(table(tmp_path / "in.csv", given), lexicon, tmp_path / "out.csv") == 1
     assert rows_of(tmp_path / "out.csv") == [
@@ -89,7 +92,7 @@ def test_keywords_give_weak_labels(tmp_path):
 
 def test_the_llm_writes_examples(tmp_path):
     def answer(_, prompt):
-        return f"Here they are:\n1. {prompt.split()[1]} {prompt.split()[3]}\n- The same for every label"
+        return f"Here they are:\n1. “{prompt.split()[1]} {prompt.split()[3]}”\n- The same for every label"
 
     with llm_server(answer) as server:
         how = server.settings | {"classes": "glad,sad", "target_language": "hsb", "size": 20}

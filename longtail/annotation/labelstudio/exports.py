@@ -20,7 +20,7 @@ class Annotation:
     worker: str
     choices: dict[str, list[str]]  # by the control that asked
     spans: dict[str, list[Span]]
-    seconds: float | None
+    seconds: str
     is_truth: bool
 
 
@@ -36,7 +36,7 @@ def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Fo
                         annotations[raw.get("unique_id") or id(raw)] = time, _parse(votes, task, raw)
             except UsageError:
                 raise
-            except (LookupError, TypeError, AttributeError, ValueError):
+            except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
                 raise UsageError(f"Task {number} of {path} is not as Label Studio writes it: export again.") from None
     in_order = [annotation for _, annotation in sorted(annotations.values(), key=lambda pair: pair[0])]
     foreign = [annotation for annotation in in_order if annotation.item not in forms]
@@ -44,13 +44,13 @@ def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Fo
     tags = sorted({_tag(name, label) for one in foreign for name in several for label in one.choices.get(name, ())})
     marked = sorted({name for annotation in foreign for name in annotation.spans})
     chosen: dict[str, Answers[str]] = defaultdict(lambda: defaultdict(dict))
-    seconds: Answers[float] = defaultdict(dict)
+    seconds: Answers[str] = defaultdict(dict)
     for annotation in in_order:
         form = forms.get(annotation.item)
         asked = ({TAGS}, form.tags, [LANGUAGE] if form.languages else []) if form else (several, tags, marked)
         for question, label in _add(votes, annotation, *asked).items():
             chosen[question][annotation.item][annotation.worker] = label
-        if annotation.seconds is not None:
+        if annotation.seconds:
             seconds[annotation.item][annotation.worker] = annotation.seconds
     for question, answers in chosen.items():
         votes.cast[question].append(Ballots.of(answers))
@@ -84,7 +84,7 @@ def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
     spans: dict[str, list[Span]] = defaultdict(list)
     for result in raw["result"]:
         name, value = result.get("from_name"), result.get("value", {})
-        if "labels" in value and isinstance(value.get("start"), int):
+        if "labels" in value and _is_in_text(value):
             text = votes.texts[name, item] = _marked_text(data, result["to_name"], value)
             spans[name] += _spans(value, text, item)
         elif "start" not in value and (labels := _choices(value)):
@@ -93,8 +93,12 @@ def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
                 votes.ordered.add(name)
     if LANGUAGE in spans:
         spans[LANGUAGE] = joined(spans[LANGUAGE], votes.texts[LANGUAGE, item])
-    timed = seconds if isinstance(seconds, int | float) else None
-    return Annotation(item, worker, choices, spans, timed, bool(raw.get("ground_truth")))
+    return Annotation(item, worker, choices, spans, cell_text(seconds), bool(raw.get("ground_truth")))
+
+
+def _is_in_text(value: Row) -> bool:
+    """Times in audio are numbers too, but they quote no text."""
+    return isinstance(value.get("start"), int | float if "text" in value else int)
 
 
 def _choices(value: Row) -> list[str]:
@@ -112,7 +116,7 @@ def _marked_text(data: dict[str, Any], name: str, value: Row) -> str:
 
 def _spans(value: Row, text: str, item: str) -> Iterator[Span]:
     """Some versions of Label Studio count UTF-16 units, as JavaScript does. The quoted text tells which."""
-    start, end, quoted = value["start"], value["end"], _quoted(value)
+    start, end, quoted = int(value["start"]), int(value["end"]), _quoted(value)
     if text[start:end].strip() != quoted:
         units = text.encode("utf-16-le", "surrogatepass")
         first, last = (len(units[: 2 * cut].decode("utf-16-le", "replace")) for cut in (start, end))

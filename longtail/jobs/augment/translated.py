@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from longtail.annotation.votes import Span
 from longtail.engines import open_work
@@ -22,6 +22,7 @@ from longtail.training.tables import ORIGIN, Table, read_table
 from longtail.training.translation.spans import project
 
 SPANS = "spans"
+_SPANS = TypeAdapter(list[Span], config=ConfigDict(coerce_numbers_to_str=True))
 LONGEST_RATIO = 3  # between the lengths of a sentence and its translation, in bytes
 
 log = logging.getLogger(__name__)
@@ -72,10 +73,10 @@ def _read_spans(cell: Any, text: str, number: int, path: str) -> list[Span]:
     try:
         listed = json.loads(cell) if cell and isinstance(cell, str) else cell or []
         fields = [[span[name] for name in Span._fields] if isinstance(span, dict) else span for span in listed]
-        spans = TypeAdapter(list[Span]).validate_python(fields)
+        spans = _SPANS.validate_python(fields)
         if all(0 <= span.start < span.end <= len(text) for span in spans):
             return spans
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         pass
     raise UsageError(
         f"Row {number} of {path} has a bad span: give each a start and an end within the text, and a label."

@@ -9,7 +9,8 @@ from longtail.llm import Llm
 from longtail.mining.inputs import read_two_columns
 from longtail.settings.base import Location
 from longtail.settings.translation import KeywordSettings, SubstituteSettings, WriteSettings
-from longtail.storage.sheets import output_table, write_sheet
+from longtail.storage.sheets import cell_text, output_table, write_sheet
+from longtail.storage.userfiles import plain_name, read_lines, read_rows
 from longtail.training.corpora import corpus_sentences
 from longtail.training.tables import ORIGIN, read_table, tidy
 from longtail.training.transfer import prompts
@@ -23,7 +24,7 @@ def substitute(table: Location, lexicon: Location, out: Location, **settings: An
     chosen, out, source = SubstituteSettings.load(**settings), output_table(out, table, lexicon), read_table(table)
     if source.column(SPANS):
         raise UsageError(f"Substitution would shift the {SPANS} of {table}: remove that column.")
-    words, changes = Lexicon(_word_pairs(lexicon, "word<TAB>replacement")), []
+    words, changes = Lexicon(_word_pairs(lexicon, "word", "replacement")), []
     inputs = source.inputs[:1] if source.inputs == ("source", "target") else source.inputs
     for texts, origin in zip(zip(*map(source.cells, inputs), strict=True), source.origins, strict=True):
         new = tuple(words.substitute(text, chosen.share, chosen.seed) for text in texts)
@@ -39,7 +40,7 @@ def substitute(table: Location, lexicon: Location, out: Location, **settings: An
 def keywords(corpus: Location, keywords: Location, out: Location, **settings: Any) -> Counter[str]:
     """Write sentences with weak labels, from lines of `keyword<TAB>label`, and return how many each label has."""
     chosen, out = KeywordSettings.load(**settings), output_table(out, corpus, keywords)
-    listed, sentences = _word_pairs(keywords, "keyword<TAB>label"), corpus_sentences(corpus, chosen.language)
+    listed, sentences = _word_pairs(keywords, "keyword", "label"), corpus_sentences(corpus, chosen.language)
     found = preselect(sentences, listed, chosen.other_label, chosen.size, chosen.seed)
     if not any(found.values()):
         raise UsageError(f"No sentence of {corpus} holds a keyword: list more words, in each of their forms.")
@@ -60,11 +61,16 @@ def write(out: Location, **settings: Any) -> Counter[str]:
     return _write_labelled(out, found, f"written by LLM {chosen.llm_model}")
 
 
-def _word_pairs(path: Location, layout: str) -> list[tuple[str, str]]:
-    pairs = [(tidy(left.strip('"')), tidy(right.strip('"'))) for left, right in read_two_columns(path, layout)]
-    if not pairs or not all(map(all, pairs)):
+def _word_pairs(path: Location, left: str, right: str) -> list[tuple[str, str]]:
+    """From lines with a tab, or from CSV with a header."""
+    layout = f"{left}<TAB>{right}"
+    if plain_name(path).endswith(".csv") and "\t" not in next(read_lines(path), ""):
+        pairs = [(cell_text(row[left]), cell_text(row[right])) for row in read_rows(path, [left, right])]
+    else:
+        pairs = [(first.strip('"'), second.strip('"')) for first, second in read_two_columns(path, layout)]
+    if not pairs or not all(cell.strip() for pair in pairs for cell in pair):
         raise UsageError(f"{path} is empty, or has a line with an empty side: write each line as {layout}.")
-    return pairs
+    return [(tidy(first), tidy(second)) for first, second in pairs]
 
 
 def _write_labelled(out: str, found: dict[str, list[str]], origin: str) -> Counter[str]:

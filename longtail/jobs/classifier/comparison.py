@@ -61,6 +61,8 @@ def transfer(table: Location, out: Location, **settings: Any) -> Comparison:
             training, test = _hold_out(training, chosen.seed)
             test = translator.table(test) if translator else test
             tested_on += f", translated into {target.name}" if translator else ", in their own language"
+        if not test.rows:
+            raise UsageError("No held-out row could be translated: check the translator and the languages.")
         proxy, translated = not chosen.test or not test.by_people, None
         if translator and ("translate-train" in names or (llm and not shown)):
             translated = translator.table(training)
@@ -121,9 +123,8 @@ def _reverse_translator(settings: TransferSettings, work: Work) -> Translator | 
 def _hold_out(table: Table, seed: int) -> tuple[Table, Table]:
     kept, left_out = make_folds(table.texts, seed)[0]
     drawn = sorted(Random(seed).sample(left_out.tolist(), min(MOST_PROXY_ROWS, len(left_out))))
-    return replace(table, rows=[table.rows[row] for row in kept]), replace(
-        table, rows=[table.rows[row] for row in drawn]
-    )
+    training, test = (replace(table, rows=[table.rows[row] for row in rows]) for rows in (kept, drawn))
+    return training, test
 
 
 def _write_check(path: str, table: Table, translator: Translator, seed: int) -> list[str]:

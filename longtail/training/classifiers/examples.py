@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from pydantic import BaseModel
@@ -17,7 +18,7 @@ from longtail.storage.userfiles import Row
 from longtail.training.tables import Table, Text, tidy
 
 LABEL = "label"
-MOST_CLASSES = 500
+MOST_CLASSES, FEWEST_TO_TELL_SLIPS = 500, 10
 CLASS_COLUMNS = (LABEL, "labels", "class", "category")
 _NO_LABEL = re.compile(
     r"(.*[\W_])?(id|idx|index)|unnamed.*|fold|split|origin|url|lang|language|synthetic|annotator|worker|rater", re.I
@@ -82,7 +83,9 @@ def read_training(table: Table, settings: LabelSettings) -> Examples:
     log.info(
         "Text from %s; labels from %s; not used: %s", *(", ".join(n) or "none" for n in (table.inputs, columns, unused))
     )
-    return labelled(table, task)
+    examples = labelled(table, task)
+    _name_slips(examples, table.path, guessed=settings.task == "auto")
+    return examples
 
 
 def labelled(table: Table, task: Task) -> Examples:
@@ -104,6 +107,17 @@ def labelled(table: Table, task: Task) -> Examples:
             values[number, place] = value
     levels = np.eye(len(task.labels), dtype=np.int8)[values[:, 0]] if task.exclusive else values
     return Examples(task, table.texts, levels)
+
+
+def _name_slips(examples: Examples, path: str, guessed: bool) -> None:
+    """A row of totals, or one stray cell, must not change the task or add a class unseen."""
+    if len(examples.texts) < FEWEST_TO_TELL_SLIPS:
+        return
+    strong = np.flatnonzero(examples.levels.max(axis=1) > 1)
+    if guessed and len(strong) == 1:
+        raise UsageError(f"Only row {strong[0] + 1} of {path} has a level above 1: mend it, or give --task intensity.")
+    if examples.task.exclusive and (lone := list(compress(examples.task.labels, examples.levels.sum(axis=0) == 1))):
+        log.warning("Note: these classes have a single row, and may be slips: %s.", ", ".join(lone[:8]))
 
 
 def _label_columns(table: Table) -> list[str]:

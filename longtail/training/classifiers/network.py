@@ -34,9 +34,13 @@ class Body:
         folder = find_model(name)
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-            self.model = head.from_pretrained(folder, dtype=torch.float32, ignore_mismatched_sizes=True, **options)
+            if self.tokenizer.pad_token is None:
+                raise ValueError("its tokenizer cannot pad")
+            options |= {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
+            self.model, loaded = head.from_pretrained(folder, **options)
         except (OSError, ValueError) as error:
             raise UsageError(f"Cannot tune {name} ({str(error).splitlines()[0]}): choose another encoder.") from None
+        self.untrained = set(loaded["missing_keys"])  # the weights that the checkpoint lacks
         self.fingerprint = xxhash.xxh3_64_hexdigest(self.model.get_input_embeddings().weight[:1000].detach().numpy())
         self.model.requires_grad_(False).to(best_device())
 
@@ -62,7 +66,8 @@ class Body:
         return bool(found := _LAYER.search(path)) and (not layers or int(found[1]) >= depth - layers)  # type: ignore[index]
 
     def tokens(self, texts: Sequence[Text]) -> list[dict[str, list[int]]]:
-        limit = min(MOST_TOKENS, self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2)
+        positions = getattr(self.model.config, "max_position_embeddings", 0)  # relative positions have no limit
+        limit = min(MOST_TOKENS, self.tokenizer.model_max_length, positions - 2 if positions > 0 else MOST_TOKENS)
         encoded = self.tokenizer(*map(list, zip(*texts, strict=True)), truncation=True, max_length=limit)
         return [dict(zip(encoded, row, strict=True)) for row in zip(*encoded.values(), strict=True)]
 

@@ -1,5 +1,6 @@
 """How a network is tuned."""
 
+import logging
 from itertools import product
 
 from pydantic import BaseModel
@@ -7,6 +8,9 @@ from pydantic import BaseModel
 from longtail.settings.classifier import TrainSettings
 
 FULL_RATE, ADAPTER_RATE = 5e-5, 5e-4
+_TUNING = {"tune_models", "learning_rates", "losses", "epochs", "tuned_layers", "networks"}
+
+log = logging.getLogger(__name__)
 
 
 class Recipe(BaseModel):
@@ -23,6 +27,8 @@ class Recipe(BaseModel):
 
 def candidates(settings: TrainSettings) -> list[Recipe]:
     if settings.tune == "none":
+        if idle := sorted(settings.model_fields_set & _TUNING):
+            log.warning("Note: no network is tuned without --tune, so %s changes nothing.", ", ".join(idle))
         return []
     adapters = settings.tune == "adapters"
     rates = settings.learning_rates or [ADAPTER_RATE if adapters else FULL_RATE]

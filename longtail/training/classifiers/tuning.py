@@ -39,10 +39,11 @@ def fit_language_adapter(sentences: Sequence[str], recipe: Recipe) -> Weights:
     torch.manual_seed(recipe.seed)
     body = Body(recipe.model, transformers.AutoModelForMaskedLM)
     body.add_adapter(LANGUAGE)
-    rows, mask = (
-        body.tokens([(text,) for text in sentences]),
-        transformers.DataCollatorForLanguageModeling(body.tokenizer),
-    )
+    for path, weight in body.model.named_parameters():
+        if path in body.untrained:  # a sentence encoder has no head for words, and a random one would teach noise
+            weight.requires_grad_(True)
+    rows = body.tokens([(text,) for text in sentences])
+    mask = transformers.DataCollatorForLanguageModeling(body.tokenizer)
 
     def loss(places: np.ndarray) -> torch.Tensor:
         batch = mask([rows[place] for place in places])
@@ -54,7 +55,7 @@ def fit_language_adapter(sentences: Sequence[str], recipe: Recipe) -> Weights:
         return costs / masked.sum().clamp(min=1)
 
     _descend(body, loss, [len(row["input_ids"]) for row in rows], recipe)
-    return body.tuned_weights()
+    return {path: weight for path, weight in body.tuned_weights().items() if path not in body.untrained}
 
 
 def _tune(

@@ -13,6 +13,7 @@ from longtail.settings.quality import CATEGORIES
 
 CLEAN = CATEGORIES.index("clean")
 JUNK = len(CATEGORIES)  # not clean, of any category
+FEWEST_SITES = 3  # to train, calibrate and test on
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ def split_by_site(examples: Sequence[Example]) -> tuple[list[Example], list[Exam
     for example in examples:
         if any(line.weight for line in example.lines):
             sites[example.site.removeprefix("www.")].append(example)
-    if len(sites) < 3:
+    if len(sites) < FEWEST_SITES:
         raise UsageError(
             f"Training needs labelled lines from three sites or more, not {len(sites)}: sample more sites."
         )

@@ -67,8 +67,14 @@ def write(label: str, size: int, language: str, about: str, llm: Llm) -> list[st
         for number, topic, voice in zip(range(-(-size // WRITTEN_AT_ONCE)), cycle(TOPICS), cycle(VOICES))
     ]
     replies = llm.ask_each(WRITE.format(language=language, about=about, count=WRITTEN_AT_ONCE), prompts, TEXT_TOKENS)
-    lines = (tidy(re.sub(r"^\s*(\d+[.)]|[-*•])\s", "", line)) for one in _answers(replies) for line in one.splitlines())
+    lines = (tidy(_bare(line)) for reply in _answers(replies) for line in reply.splitlines())
     return list(dict.fromkeys(line for line in lines if any(map(str.isalpha, line)) and not line.endswith(":")))[:size]
+
+
+def _bare(line: str) -> str:
+    """Without a list's number, and the quotation marks that an LLM puts round a whole example."""
+    line = re.sub(r"^(\d+[.)]|[-*•])\s+", "", line.strip())
+    return re.sub(r'^["“„«]([^"“”„«»]+)["”“»]$', r"\1", line)
 
 
 def _pick(examples: Examples, barred: set[Text]) -> list[int]:

@@ -60,6 +60,10 @@ def direction(settings: TranslatorSettings) -> Direction:
     return Direction(filled(T5_PROMPT))
 
 
+def token_counts(sentences: Sequence[str], name: str) -> list[int]:
+    return list(map(len, _describe(find_model(name))[1](list(sentences)).input_ids)) if sentences else []
+
+
 @torch.inference_mode()
 def translate_sentences(sentences: Sequence[str], name: str, way: Direction, beams: int) -> list[str]:
     """Only sentences of equal length share a batch, so that none depends on its neighbours."""

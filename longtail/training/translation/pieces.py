@@ -13,7 +13,7 @@ def in_pieces(texts: Sequence[str], translate: Translate) -> list[str]:
     """Lines stay lines. A piece without letters stays as it is, and a text with a failed piece comes back empty."""
     split = [[_pieces(line) for line in text.splitlines()] for text in texts]
     pieces = {piece: piece for lines in split for line in lines for piece in line}
-    wanted = sorted((piece for piece in pieces if any(map(str.isalpha, piece))), key=lambda piece: (len(piece), piece))
+    wanted = [piece for piece in pieces if any(map(str.isalpha, piece))]
     pieces |= zip(wanted, (" ".join(text.split()) for text in translate(wanted)), strict=True)
     whole = [all(pieces[piece] for line in lines for piece in line) for lines in split]
     joined = ["\n".join(" ".join(map(pieces.__getitem__, line)) for line in lines) for lines in split]

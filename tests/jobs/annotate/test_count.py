@@ -2,6 +2,8 @@ import csv
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import longtail
 from longtail.errors import UsageError
@@ -149,3 +151,52 @@ def test_controls_and_speed_expose_a_careless_annotator(write):
     assert careless.agreement == pytest.approx(3 / 7)
     rows = longtail.annotate.aggregate(votes, controls=controls, method="majority")
     assert [(row["label"], row["flag"]) for row in rows[-2:]] == [("y", "one_vote"), ("x", "one_vote failed_only")]
+
+
+def test_controls_that_match_nothing_are_named(write, caplog):
+    labels(write("item,worker,label\n1,a,x\n"), controls=write("item,label\n01,y\n", "known.csv"))
+    assert "known.csv answers no item" in caplog.text
+
+
+values = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-1, 4)
+    | st.floats()
+    | st.sampled_from(["", "a", "A", "[", '["a"]', "\ud800"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["id", "text"]), inner),
+    max_leaves=3,
+)
+
+
+def counts_or_refuses(path):
+    try:
+        assert all(0 <= row["confidence"] <= 1 for row in longtail.annotate.aggregate(path, path.with_name("out.csv")))
+        assert longtail.annotate.score(path).annotators
+    except UsageError as error:
+        assert str(error).endswith(".")
+
+
+@given(
+    st.lists(
+        st.fixed_dictionaries(
+            {"item": st.integers(0, 2), "worker": st.sampled_from("ab"), "label": values},
+            optional={"seconds": values, "question": values, "text": values},
+        )
+    )
+)
+def test_any_table_of_votes_is_counted_or_refused(tmp_path_factory, rows):
+    (path := tmp_path_factory.getbasetemp() / "any.json").write_text(json.dumps(rows))
+    counts_or_refuses(path)
+
+
+@given(st.data(), values)
+def test_an_export_with_any_value_changed_is_counted_or_refused(tmp_path_factory, source, value):
+    export = json.loads(json.dumps([task(1, "abc", [span(0, 2, "ab"), choice("x")], [choice("x", "y")], lead_time=2)]))
+    boxes = [export]
+    for box in boxes:
+        boxes += [one for one in (box.values() if isinstance(box, dict) else box) if isinstance(one, list | dict)]
+    box = boxes[source.draw(st.integers(0, len(boxes) - 1))]
+    box[source.draw(st.sampled_from(list(box) if isinstance(box, dict) else range(len(box))))] = value
+    (path := tmp_path_factory.getbasetemp() / "any.json").write_text(json.dumps(export))
+    counts_or_refuses(path)

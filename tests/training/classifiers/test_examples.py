@@ -49,6 +49,7 @@ def test_pairs_keep_their_order(tmp_path):
         ("text,label\na,x\nb,y\nc,", "Row 3 .* '' as its label"),
         ("text,label\na,x\nb,x", "1 classes"),
         ("text,topic,author\na,x,y", "name them with --labels"),
+        ("text,joy,fear\n" + "a,1,0\n" * 9 + "b,0,2", "Only row 10 .* above 1"),
         ("text,label\n", "no rows"),
         ("words,label\na,x", "no header row naming text"),
     ],
