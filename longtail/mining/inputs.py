@@ -4,18 +4,19 @@ import glob
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from longtail.errors import UsageError
 from longtail.mining.sentences import split_sentences
 from longtail.settings.base import Location
 from longtail.storage import files
-from longtail.storage.userfiles import plain_name, read_lines, read_rows
+from longtail.storage.userfiles import HEADER_SEARCH_LINES, plain_name, read_lines, read_rows
 
 Sentence = tuple[str, str, str | None]  # id, text, URL
 RECORD = ".mined.json"  # of the run that writes a folder of pairs; hidden, so that readers pass over it
 _HEADERS = (("id", "text"), ("id", "sentence"), ("source", "target"), ("source_id", "target_id"))
-_SCORE = re.compile(r"[-+.,\d\s]*")
+_SCORE, _ID = re.compile(r"[-+.,\d\s]*"), re.compile(r"[!-~]*\d")
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
 def read_sentences(path: str) -> Iterator[Sentence]:
@@ -40,10 +41,8 @@ def read_sentences(path: str) -> Iterator[Sentence]:
 
 def _read_with_ids(path: str) -> Iterator[Sentence]:
     for number, (key, text) in enumerate(read_two_columns(path, "id<TAB>sentence")):
-        if number == 0 and key.count(" ") > 2:
+        if number == 0 and (key.count(" ") > 2 or (" " in key and _ID.fullmatch(text))):
             raise UsageError(f"{path} starts with a sentence, not an id: write each line as id<TAB>sentence.")
-        if key[:1] == text[:1] == '"':  # an id has no quotes of its own, so a spreadsheet quoted every cell
-            key, text = key.strip('"'), text[1:].removesuffix('"').replace('""', '"')
         yield key, text, None
 
 
@@ -88,21 +87,29 @@ def is_empty_run(path: Location) -> bool:
 
 
 def read_two_columns(path: Location, layout: str) -> Iterator[tuple[str, str]]:
-    """The two columns that a header names, or the first two if only scores follow. Quote marks are text."""
-    places, width = None, 2
-    for number, line in enumerate(read_lines(path), 1):
-        if not line.strip():
+    """The two columns that a header names, or the first two if only scores follow.
+
+    Quote marks are text, unless a spreadsheet put them there: it doubles those within, or quotes ids and names too.
+    """
+    lines = ((number, line) for number, line in enumerate(read_lines(path), 1) if line.strip())
+    head, wanted = list(islice(lines, HEADER_SEARCH_LINES)), tuple(layout.split("<TAB>"))
+    rows = [[cell.strip(' "').lower() for cell in line.split("\t")] for _, line in head] or [[]]
+    headers = ((n, pair) for n, row in enumerate(rows) for pair in (wanted, *_HEADERS) if set(pair) <= set(row))
+    start, named = next(headers, (0, ()))
+    if not named and not all(map(_SCORE.fullmatch, rows[0][2:])):
+        raise UsageError(f"{path} has more than two columns: add a header line that names {layout}.")
+    places, header = [rows[start].index(name) for name in named] or [0, 1], head[start][1] if named else None
+    for number, line in chain(head[start:], lines):
+        if line.lstrip("\ufeff") == header:  # files that were joined repeat it
             continue
-        if places is None:
-            names = [cell.strip(' "').lower() for cell in line.split("\t")]
-            known = (tuple(layout.split("<TAB>")), *_HEADERS)
-            header = next((pair for pair in known if set(pair) <= set(names)), None)
-            places, width = [names.index(name) for name in header] if header else [0, 1], max(len(names), 2)
-            if header:
-                continue
-            if not all(map(_SCORE.fullmatch, names[2:])):
-                raise UsageError(f"{path} has more than two columns: add a header line that names {layout}.")
-        cells = line.split("\t", width - 1)
+        cells = line.split("\t", max(len(rows[start]), 2) - 1)
         if len(cells) <= max(places):
             raise UsageError(f"Line {number} of {path} has no tab where one is due: write each line as {layout}.")
-        yield cells[places[0]].strip(), cells[places[1]].strip()
+        first, second = (cells[place].strip() for place in places)
+        always = bool(header and header[0] == '"') or (wanted[0].endswith("id") and first[:1] == '"')
+        yield _unquote(first, always), _unquote(second, always)
+
+
+def _unquote(cell: str, always: bool) -> str:
+    quoted = _QUOTED.fullmatch(cell)
+    return quoted[1].replace('""', '"').strip() if quoted and (always or '""' in quoted[1]) else cell

@@ -1,7 +1,7 @@
 import pytest
 
 from longtail.errors import UsageError
-from longtail.mining.inputs import read_sentences
+from longtail.mining.inputs import read_pairs, read_sentences
 
 
 def read(tmp_path, name, content):
@@ -17,6 +17,9 @@ def read(tmp_path, name, content):
         '7\t"Haj", praji.\t0.9\n',
         'url\ttext\tid\tnote\nu\t"Haj", praji.\t7\ta remark\n',
         '"id"\t"text"\n"7"\t"""Haj"", praji."\n',
+        '"7"\t"""Haj"", praji."\n',
+        '7\t"""Haj"", praji."\n',
+        'Our sentences\nid\ttext\n7\t"Haj", praji.\nid\ttext\n',
     ],
 )
 def test_a_tsv_as_people_save_it(tmp_path, content):
@@ -25,11 +28,21 @@ def test_a_tsv_as_people_save_it(tmp_path, content):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("7,Haj", "has no tab"), ("To je moja kniha.\t7", "not an id"), ("7\thsb\tHaj", "more than two columns")],
+    [
+        ("7,Haj", "has no tab"),
+        ("To je moja kniha.\t7", "not an id"),
+        ("Moja kniha.\ts7", "not an id"),
+        ("7\thsb\tHaj", "more than two columns"),
+    ],
 )
 def test_another_layout_is_refused(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
         read(tmp_path, "a.tsv", content)
+
+
+def test_pairs_keep_their_own_quotes_and_lose_a_spreadsheet_s(tmp_path):
+    (tmp_path / "a.tsv").write_text('"Haj."\t"Ja."\n"Praji ""haj""."\t"Ja", "ja"\n')
+    assert read_pairs(tmp_path / "a.tsv") == [('"Haj."', '"Ja."'), ('Praji "haj".', '"Ja", "ja"')]
 
 
 def test_pages_are_split_and_sentences_are_not(tmp_path):
