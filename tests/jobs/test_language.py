@@ -43,6 +43,14 @@ def test_a_trained_model_takes_a_further_language(tmp_path):
     assert len(list(model.iterdir())) == 4
 
 
+def test_a_model_with_a_changed_byte_is_refused(tmp_path):
+    longtail.language.train(write(tmp_path / "train.tsv", [f"de\t{line}" for line in GERMAN * 10]), tmp_path / "model")
+    (entries,) = tmp_path.glob("model/entries.*")
+    entries.write_bytes(entries.read_bytes()[:-3] + b"\xff" * 3)
+    with pytest.raises(UsageError, match="is damaged"):
+        best(tmp_path / "train.tsv", lid=str(tmp_path / "model"))
+
+
 def test_a_trained_model_calls_big_languages_that_it_lacks_unknown(tmp_path):
     rows = [f"de\t{line}" for line in GERMAN * 10] + [f"hsb\t{line}" for line in UPPER_SORBIAN * 10]
     longtail.language.train(write(tmp_path / "train.tsv", rows), model := tmp_path / "model")

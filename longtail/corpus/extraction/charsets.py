@@ -10,7 +10,8 @@ def to_utf8(payload: bytes, declared: str | None) -> bytes:
     """UTF-8 stays, whatever it declares. w3lib reads a declared legacy charset as browsers do, and chardet the rest."""
     if utf8 := _as_utf8(payload):
         return utf8.removeprefix(codecs.BOM_UTF8)
-    charset = resolve_encoding(declared or "") or html_body_declared_encoding(payload)
+    # w3lib panics on a page that is cut off after "<meta".
+    charset = resolve_encoding(declared or "") or html_body_declared_encoding(payload + b" ")
     if charset not in (None, "utf-8"):
         return html_to_unicode(f"text/html; charset={charset}", payload)[1].encode()
     detected = chardet.detect(payload, max_bytes=len(payload) + 1, prefer_superset=True)["encoding"]

@@ -23,7 +23,7 @@ MOST_AT_ONCE = 1 << 22
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 ZSTD_DICTIONARY_MAGIC = b"\x5d\x2a\x4d\x18"
 MOST_DICTIONARY_BYTES = 1 << 24
-CORRUPT: tuple[Any, ...] = (igzip_lib.IsalError, zstd.ZstdError, lzma.LZMAError, RuntimeError, OSError)
+CORRUPT: tuple[Any, ...] = (igzip_lib.IsalError, zstd.ZstdError, lzma.LZMAError, ValueError, RuntimeError, OSError)
 
 
 @dataclass(frozen=True)
@@ -32,19 +32,37 @@ class Codec:
     decompressor: Callable[[], Any]
 
 
+class _TextMode:
+    """Undoes a transfer in text mode, which has put a CR before every LF."""
+
+    needs_input, eof, unused_data = True, False, b""
+    _ready = _last_cr = b""
+
+    def decompress(self, packed: bytes, size: int) -> bytes:
+        self.eof = self.needs_input and not packed
+        if packed:
+            packed, self._last_cr = self._last_cr + packed, b"\r" * packed.endswith(b"\r")
+            self._ready += packed.removesuffix(b"\r").replace(b"\r\n", b"\n")
+        content, self._ready = self._ready[:size], self._ready[size:]
+        self.needs_input = not self._ready
+        return self._last_cr if self.eof else content
+
+
 CODECS = (
     Codec(b"\x1f\x8b\x08", partial(igzip_lib.IgzipDecompressor, flag=igzip_lib.DECOMP_GZIP)),
     Codec(ZSTD_MAGIC, zstd.ZstdDecompressor),
     Codec(b"\x04\x22\x4d\x18", LZ4FrameDecompressor),
     Codec(b"\xfd7zXZ\x00", lzma.LZMADecompressor),
     Codec(b"BZh", bz2.BZ2Decompressor),
+    *(Codec(b"WARC/%s\r\r\n" % version, _TextMode) for version in (b"1.0", b"1.1")),
 )
 
 
 def codec_of(file: BinaryIO) -> Codec | None:
-    head = file.read(8)
+    head = file.read(16)
     if head.startswith(ZSTD_DICTIONARY_MAGIC):  # a .warc.zst may open with the dictionary that its members share
-        content = file.read(min(int.from_bytes(head[4:], "little"), MOST_DICTIONARY_BYTES))
+        file.seek(8)
+        content = file.read(min(int.from_bytes(head[4:8], "little"), MOST_DICTIONARY_BYTES))
         if content.startswith(ZSTD_MAGIC):
             content = Unpacked(io.BytesIO(content), CODECS[1], 0).read(MOST_DICTIONARY_BYTES)
         return Codec(ZSTD_MAGIC, lambda: zstd.ZstdDecompressor(zstd.ZstdDict(content)))

@@ -16,6 +16,7 @@ from longtail.corpus.readers.compression import BLOCK, Unpacked
 
 COLUMNS = ("text", "url", "date", "metadata")
 NO_TEXT = "it has no `text` column of strings; rename the column that holds the text"
+CORRUPT = (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OSError)
 MAX_LINE_BYTES = 6 * MAX_PAGE_BYTES + BLOCK  # JSON may spell a byte as \u00XX
 
 
@@ -35,7 +36,7 @@ def read_jsonl(content: Unpacked, piece: Piece, reading: Reading) -> Iterator[Pa
         row = None if too_large else _parse_object(line)
         rows, objects, texts = rows + (not too_large), objects + (row is not None), texts + ("text" in (row or ()))
         if row is not None and "text" in row and isinstance(row["text"], str | None):
-            yield _to_page(row, start)
+            yield _to_page(row, start, reading)
             continue
         if not too_large:
             reading.note(f"line {number + 1} is not a UTF-8 JSON object with a `text` string")
@@ -48,7 +49,8 @@ def read_jsonl(content: Unpacked, piece: Piece, reading: Reading) -> Iterator[Pa
 def read_parquet(file: BinaryIO, piece: Piece, reading: Reading) -> Iterator[Page]:
     try:
         table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-    except pa.ArrowInvalid:
+    except CORRUPT as error:
+        _raise_if_transient(error)
         reading.note("the Parquet footer is missing or corrupt")
         return
     columns = [name for name in table.schema_arrow.names if name.strip().lower() in COLUMNS]
@@ -71,12 +73,17 @@ def read_parquet(file: BinaryIO, piece: Piece, reading: Reading) -> Iterator[Pag
                     if not isinstance(values["text"], str | bytes | None):
                         reading.refuse(NO_TEXT)
                         return
-                    yield _to_page(values, number + row)
+                    yield _to_page(values, number + row, reading)
                 number += len(batch)
-        except (pa.ArrowInvalid, UnicodeDecodeError, OSError) as error:
-            if isinstance(error, OSError) and (type(error) is not OSError or error.errno):
-                raise  # the disk or network, not the file
+        except CORRUPT as error:
+            _raise_if_transient(error)
             reading.note(f"row group {group} is corrupt")
+
+
+def _raise_if_transient(error: Exception) -> None:
+    """Arrow reports a corrupt file as a bare OSError. Any other is of the disk or network, and worth a retry."""
+    if isinstance(error, OSError) and (type(error) is not OSError or error.errno):
+        raise error
 
 
 def _plain(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -101,10 +108,12 @@ def _lower_keys(row: dict[str, Any]) -> dict[str, Any]:
     return {name.strip().lower(): value for name, value in row.items()}
 
 
-def _to_page(row: dict[str, Any], offset: int) -> Page:
+def _to_page(row: dict[str, Any], offset: int, reading: Reading) -> Page:
     if isinstance(row.get("metadata"), dict):  # where datatrove and Dolma keep the URL
         row = row["metadata"] | row
     text, url = row["text"] or b"", row.get("url")
     payload = text if isinstance(text, bytes) else text.encode(errors="ignore")
     url = url.strip().encode(errors="ignore").decode() if isinstance(url, str) else None
-    return Page(url or None, parse_date(row.get("date")), offset, payload, is_html=False)
+    if not (date := parse_date(row.get("date"))) and row.get("date"):
+        reading.note(f"dates such as the one at offset {offset} are left empty, since they are not like 2026-01-31")
+    return Page(url or None, date, offset, payload, is_html=False)

@@ -7,7 +7,7 @@ from typing import Any
 from longtail.errors import UsageError
 from longtail.filters.language.codes import iso_code
 from longtail.settings.base import Location
-from longtail.storage.userfiles import read_lines, read_rows
+from longtail.storage.userfiles import plain_name, read_lines, read_rows
 
 LABEL_COLUMNS = ("label", "tag", "language", "lang")  # CommonLID has `tag`
 TEXT_COLUMNS = ("text", "sentence")
@@ -31,7 +31,7 @@ def read_labelled(path: Location) -> Iterator[tuple[tuple[str, ...], str]]:
 
 
 def _labelled_rows(path: Location) -> Iterator[tuple[Any, Any]]:
-    if not re.search(r"\.(parquet|jsonl|ndjson|csv)(\.gz|\.xz)?$", str(path).lower()):
+    if not plain_name(path).endswith((".parquet", ".jsonl", ".ndjson", ".csv")):
         yield from _tsv_rows(path)
         return
     for row in read_rows(path, ["text"]):

@@ -5,7 +5,6 @@ lines around it. A cue that the network never saw adds nothing, so an unknown la
 """
 
 import io
-import zipfile
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any, Self
@@ -49,7 +48,7 @@ class Network:
                     network = cls(file["vocabulary"].astype(np.uint32), **weights)
                     if network._fits_together():
                         return network
-        except (KeyError, ValueError, TypeError, IndexError, EOFError, zipfile.BadZipFile):
+        except Exception:  # zipfile and NumPy have a dozen kinds of error for a damaged file
             pass
         raise UsageError(
             f"{name} is not a line model of format {FORMAT_VERSION}: make it with `longtail quality train`."

@@ -48,3 +48,8 @@ def test_utf8_survives_wrong_declarations_and_damage(declared):
 @pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "utf-16", "utf-16-le", "utf-32-be"])
 def test_a_page_that_is_not_the_utf8_it_claims(encoding):
     assert read(RUSSIAN.encode(encoding), "utf-8") == RUSSIAN
+
+
+def test_a_page_that_is_cut_off_at_any_byte_is_read():
+    html = '<html><meta charset="koi8-r"><!-- a --><meta name=b>'
+    assert all(read(html[:end].encode()) == html[:end] for end in range(len(html)))

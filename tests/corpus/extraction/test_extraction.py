@@ -1,4 +1,5 @@
 import unicodedata
+from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
@@ -171,3 +172,10 @@ THIRD = "Mary Lake has written about boats and harbours since she left the navy,
 def test_hidden_text_and_biographies_go_even_where_the_whole_page_waits_for_a_script(extra, frame):
     html = frame.format(f"{MENU}<article>{paragraphs(*STORY)}{extra.format(THIRD)}</article>{FOOTER}")
     assert text_of(html).splitlines() == STORY
+
+
+def test_an_endless_run_of_marks_is_normalised_in_pieces():
+    (result,) = extract_pages(
+        [Page(None, None, 0, ("e\u0301 " + "\u0f73" * 300_000).encode(), is_html=False)], "longtail"
+    )
+    assert Counter(result.text) == {"é": 1, " ": 1, "\u0f71": 300_000, "\u0f72": 300_000}

@@ -64,6 +64,14 @@ def test_every_compression_gives_the_same_pages(file, layout):
     assert reading.damage is None
 
 
+@given(st.integers(20, 700))
+def test_a_file_that_was_copied_in_text_mode_is_whole(file, block):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("longtail.corpus.readers.compression.BLOCK", block)
+        pages, reading = read(file, LAYOUTS["plain"].replace(b"\n", b"\r\n"))
+    assert ([page.payload for page in pages], reading.damage) == (BODIES, None)
+
+
 def test_an_offset_is_where_the_records_member_starts(file):
     members = list(map(gzip.compress, RECORDS))
     pages, _ = read(file, b"".join(members))
@@ -76,6 +84,7 @@ def test_zstd_with_a_shared_dictionary(file):
     head = b"\x5d\x2a\x4d\x18" + len(packed).to_bytes(4, "little") + packed
     pages, reading = read(file, head + b"".join(zstd.compress(record, zstd_dict=dictionary) for record in RECORDS))
     assert ([page.payload for page in pages], reading.damage) == (BODIES, None)
+    assert "corrupt" in read(file, head[:8] + bytes(len(packed)) + LAYOUTS["zstd frames"])[1].damage
 
 
 @given(st.sampled_from(sorted(LAYOUTS)), st.integers(300, 6000))
@@ -194,8 +203,19 @@ def test_arc_of_both_versions(file, fields):
     assert (pages[0].date, reading.damage) == (datetime(2009, 2, 3, 4, 5, 6, tzinfo=UTC), None)
 
 
+@given(st.integers(0, 300), st.binary(max_size=8), st.integers(0, 8))
+def test_damage_to_one_arc_record_leaves_those_before_it(file, position, noise, dropped):
+    block = b"HTTP/1.0 200 OK\nContent-Type: text/html\n\n" + HTML
+    record = b"http://a.org/ 1.2.3.4 20090203040506 text/html %d\n%s\n" % (len(block), block)
+    damaged = record[:position] + noise + record[position + dropped :]
+    pages, _ = read(file, b"filedesc://a.arc 0.0.0.0 20090203040506 text/plain 0\n\n" + record + damaged + record)
+    assert (pages[0].payload, pages[0].removal) == (HTML, None)
+    assert len(pages) <= 3
+
+
 def test_files_of_many_writers(data):
     with open(data / "warc" / "expected.tsv") as listing:
         for row in csv.DictReader(listing, delimiter="\t"):
-            pages = list(read_pages(Piece(str(data / "warc" / row["file"]), row["file"]), Reading()))
+            pages = list(read_pages(Piece(str(data / "warc" / row["file"]), row["file"]), reading := Reading()))
+            assert row["damaged"] != "no" or not reading.damage, row["file"]
             assert len(pages) == int(row["html_200"]) + int(row["wet_texts"]), row["file"]

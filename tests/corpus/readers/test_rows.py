@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from longtail.corpus.readers import read_pages
 from longtail.corpus.readers.base import Piece, Reading
@@ -78,3 +80,20 @@ def test_parquet_types_that_python_lacks(tmp_path):
     pq.write_table(pa.table({"text": pa.array(["a", "b"], pa.string_view()), "date": dates}), tmp_path / "a.parquet")
     pages, _ = read(tmp_path / "a.parquet")
     assert [(page.payload, page.date) for page in pages] == [(b"a", datetime.fromtimestamp(1.6e9, UTC)), (b"b", None)]
+
+
+@given(st.integers(4, 10_000), st.integers(1, 255))
+def test_a_corrupt_parquet_file_is_read_or_named(tmp_path_factory, position, noise):
+    pq.write_table(pa.table({"text": ["one", "two"]}), path := tmp_path_factory.getbasetemp() / "corrupt.parquet")
+    content = bytearray(path.read_bytes())
+    content[position % len(content)] ^= noise
+    path.write_bytes(content)
+    pages, reading = read(path)
+    assert len(pages) == 2 or reading.damage
+
+
+def test_a_date_in_another_form_is_named(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "one", "date": ""}\n{"text": "two", "date": "01/02/2024"}\n')
+    pages, reading = read(tmp_path / "a.jsonl")
+    assert [(page.date, page.removal) for page in pages] == [(None, None)] * 2
+    assert "offset 28 are left empty" in reading.damage

@@ -21,6 +21,7 @@ HUB_MODELS = {
 MAGIC, FILE_VERSION, SUPERVISED = 793712314, 12, 3
 HIERARCHICAL, SOFTMAX = 1, 3  # the other losses give each label its own sigmoid
 LABEL_PREFIX = "__label__"
+MOST_BUCKETS, LONGEST_NGRAM = 1 << 28, 100  # far above any real model's
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def read_model(path: str, name: str) -> FastTextFile:
     try:
         with open(path, "rb") as file:
             return _parse(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), name)
-    except (ValueError, IndexError, struct.error):
+    except (ValueError, IndexError, ArithmeticError, struct.error):
         raise UsageError(f"{path} is not a whole fastText classifier: download or train it again.") from None
 
 
@@ -103,6 +104,12 @@ def _parse(file: mmap.mmap, name: str) -> FastTextFile:
     outputs = _matrix(file, _read(file, "?")[0] and quantised)
     rows = word_count + (buckets if pruned is None else len(pruned))
     if inputs.shape != (rows, dimensions) or outputs.shape != (len(counts), dimensions):
+        raise ValueError
+    # The kernels check no bounds.
+    least_buckets = longest > 0 or word_ngrams > 1
+    if not (counts and word_count >= 0 and least_buckets <= buckets <= MOST_BUCKETS and longest <= LONGEST_NGRAM):
+        raise ValueError
+    if pruned is not None and not ((pruned >= 0) & (pruned < (buckets, len(pruned)))).all():
         raise ValueError
     digest = xxhash.xxh3_64_hexdigest(file[:64] + outputs.tobytes())  # any further training changes the outputs
     labels = [label.decode() for label in names[word_count:]]

@@ -31,7 +31,7 @@ class Ranking(NamedTuple):
 
 class OwnModel:
     def __init__(self, catalogue: Catalogue) -> None:
-        loaded = weights.load(catalogue.folder, catalogue.version)
+        loaded = weights.load(catalogue)
         scripts = {name: place for place, name in enumerate(script_names())}
         self.codes = [UNKNOWN, *sorted({column.label[:3] for column in catalogue.columns})]
         places = {code: place for place, code in enumerate(self.codes)}

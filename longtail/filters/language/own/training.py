@@ -25,7 +25,7 @@ def train_model(texts: Mapping[str, Sequence[pa.Array]], out: str, base: Catalog
     new = [_describe(label, list(map(split_words, sources)), base is not None) for label, sources in texts.items()]
     ordered = sorted(zip(new, texts.values(), strict=True), key=lambda pair: (-log_prior(pair[0]), pair[0].label))
     columns = list(base.columns) if base else []
-    parts = [weights.unpack(weights.load(base.folder, base.version))] if base else []
+    parts = [weights.unpack(weights.load(base))] if base else []
     widths = Counter(column.script for column in columns)
     for column, sources in ordered:
         if widths[column.script] == weights.MOST_COLUMNS:

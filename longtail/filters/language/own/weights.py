@@ -3,13 +3,14 @@
 import io
 import json
 from dataclasses import asdict
+from tokenize import TokenError
 from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
 from longtail.errors import UsageError
-from longtail.filters.language.own.catalogue import CATALOGUE, FORMAT, Column
+from longtail.filters.language.own.catalogue import CATALOGUE, FORMAT, SHIPPED, Catalogue, Column
 from longtail.storage import files
 
 UNITS_PER_NAT = 5
@@ -73,13 +74,12 @@ def unpack(weights: Weights) -> Features:
 
 def save(folder: str, columns: list[Column], weights: Weights) -> None:
     """The catalogue goes last and names the arrays, so a killed save leaves the old model whole."""
-    described = [asdict(column) for column in columns]
-    version = xxhash.xxh3_64_hexdigest(b"".join([json.dumps(described).encode(), *map(bytes, weights)]))
+    version = _version(columns, weights)
     for name, array in weights._asdict().items():
         buffer = io.BytesIO()
         np.save(buffer, array)
         files.write_bytes(f"{folder}/{name}.{version}.npy", buffer.getvalue())
-    listed = ",\n".join(json.dumps(column, ensure_ascii=False) for column in described)
+    listed = ",\n".join(json.dumps(asdict(column), ensure_ascii=False) for column in columns)
     text = f'{{"format": {FORMAT}, "version": "{version}", "columns": [\n{listed}\n]}}\n'
     files.write_bytes(f"{folder}/{CATALOGUE}", text.encode())
     for path in files.find(folder, ".npy"):
@@ -88,9 +88,20 @@ def save(folder: str, columns: list[Column], weights: Weights) -> None:
             files.remove(path)
 
 
-def load(folder: str, version: str) -> Weights:
-    """Memory-mapped, so the workers of a machine share one copy."""
+def load(catalogue: Catalogue) -> Weights:
+    """Memory-mapped, so the workers of a machine share one copy. A user's is checked: the kernels check no bounds."""
+    folder, version = catalogue.folder, catalogue.version
     try:
-        return Weights(*(np.asarray(np.load(f"{folder}/{name}.{version}.npy", "r")) for name in Weights._fields))
-    except (OSError, ValueError, EOFError) as error:
+        weights = Weights(*(np.asarray(np.load(f"{folder}/{name}.{version}.npy", "r")) for name in Weights._fields))
+        if folder != SHIPPED and _version(catalogue.columns, weights) != version:
+            raise ValueError("its files have changed")
+    except (OSError, ValueError, EOFError, TokenError) as error:
         raise UsageError(f"The language model in {folder} is damaged ({error}): copy or make it again.") from None
+    return weights
+
+
+def _version(columns: list[Column], weights: Weights) -> str:
+    digest = xxhash.xxh3_64(json.dumps([asdict(column) for column in columns]).encode())
+    for array in weights:
+        digest.update(array.ravel().data)
+    return digest.hexdigest()

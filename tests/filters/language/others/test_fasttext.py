@@ -1,6 +1,8 @@
 import random
+import struct
 import subprocess
 import sys
+from itertools import product
 
 import pyarrow as pa
 import pytest
@@ -72,3 +74,21 @@ def test_a_cut_off_file_is_refused(tmp_path, size):
         (tmp_path / "cut.bin").write_bytes(file.read()[:size])
     with pytest.raises(UsageError, match="not a whole fastText classifier"):
         read_model(str(tmp_path / "cut.bin"), "cut")
+
+
+def test_a_corrupt_number_is_refused_or_harmless(tmp_path):
+    with open(train(tmp_path, quantise=True, wordNgrams=2), "rb") as file:
+        content = file.read()
+    pairs = content.rindex(b"__label__") + len("__label__deu_Latn") + 10  # of the buckets that were kept
+    refused = 0
+    for case, (place, number) in enumerate(product([*range(0, 92, 4), pairs, pairs + 4], [0, -1, 5000, 2**31 - 1])):
+        (path := tmp_path / f"{case}.bin").write_bytes(
+            content[:place] + struct.pack("<i", number) + content[place + 4 :]
+        )
+        try:
+            file = read_model(str(path), "corrupt")
+        except UsageError:
+            refused += 1
+        else:
+            assert FastText(file).predict(pa.array(GERMAN))[0].max() < len(file.labels)
+    assert refused > 30
