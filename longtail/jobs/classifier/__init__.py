@@ -1,11 +1,9 @@
 """Classifiers: `train`, `predict` and `evaluate`; `transfer` to a language without labels; and `tag` a dataset."""
 
 from longtail.errors import require_extra
+from longtail.jobs._groups import on_first_use
 
 require_extra("train", "sklearn")  # before the imports that need it
 
-from longtail.jobs.classifier.comparison import transfer
-from longtail.jobs.classifier.tables import evaluate, predict, train
-from longtail.jobs.classifier.tagging import tag
-
-__all__ = ["evaluate", "predict", "tag", "train", "transfer"]
+_MODULES = {"train": "training", "predict": "tables", "evaluate": "tables", "transfer": "comparison", "tag": "tagging"}
+__all__, __getattr__ = list(_MODULES), on_first_use(__name__, _MODULES)

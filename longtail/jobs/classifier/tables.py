@@ -1,36 +1,15 @@
-"""Trains a classifier on a table, and applies it to others."""
+"""Applies a classifier to a table."""
 
 import os
 from dataclasses import replace
-from typing import Any
 
-from longtail.errors import UsageError
 from longtail.settings.base import Location
-from longtail.settings.classifier import TrainSettings
 from longtail.storage import files
 from longtail.storage.sheets import output_table
-from longtail.training.classifiers.examples import labelled, read_training
-from longtail.training.classifiers.features import fetch
-from longtail.training.classifiers.fitting import fit
-from longtail.training.classifiers.recipe import candidates
-from longtail.training.classifiers.saving import load, read_card, require_packages, save
+from longtail.training.classifiers.examples import labelled
+from longtail.training.classifiers.saving import load, read_card
 from longtail.training.classifiers.scores import Scores, score
 from longtail.training.tables import read_table
-
-
-def train(table: Location, out: Location, **settings: Any) -> Scores:
-    """Write a classifier to the folder `out`, and return its cross-validated scores."""
-    chosen, out = TrainSettings.load(**settings), files.locate(out)
-    recipes = candidates(chosen)
-    require_packages(bool(chosen.encoders), recipes)
-    if os.path.isfile(out):
-        raise UsageError(f"{out} is a file, and a classifier is a folder: choose another --out.")
-    source = read_table(table)
-    examples = read_training(source, chosen)
-    fetch(chosen.encoders, [recipe.model for recipe in recipes])
-    classifier, scores = fit(examples, chosen)
-    save(classifier, out)
-    return replace(scores, proxy=not source.by_people)
 
 
 def predict(model: Location, table: Location, out: Location) -> int:

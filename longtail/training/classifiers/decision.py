@@ -1,25 +1,13 @@
-"""From the voters' held-out scores to probabilities, and from those to labels."""
-
-from typing import NamedTuple
+"""Learns from the voters' held-out scores how those become probabilities, and those labels."""
 
 import numpy as np
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from longtail.training.classifiers.parts import Vote, decide
 from longtail.training.classifiers.scores import f1
 
 LEAST_WEIGHT = 0.05  # on a few rows, held-out scores can point the wrong way by chance
 CLASS_WEIGHT_POWERS = (0.5, 0.25, 0.75, 0, 1)  # the first wins a tie
-
-
-class Vote(NamedTuple):
-    weights: np.ndarray  # by label and voter
-    bias: np.ndarray
-
-    def __call__(self, scores: np.ndarray, exclusive: bool) -> np.ndarray:
-        """Probabilities, from scores by row, label and voter."""
-        chances = expit((scores * self.weights).sum(axis=2) + self.bias) + 1e-12
-        return chances / chances.sum(axis=1, keepdims=True) if exclusive else chances
 
 
 def fit_vote(scores: np.ndarray, present: np.ndarray) -> Vote:
@@ -42,12 +30,6 @@ def fit_thresholds(chances: np.ndarray, present: np.ndarray, exclusive: bool) ->
     shares = (present.sum(axis=0) + 1) / (len(present) + 1)
     options = [shares**power for power in CLASS_WEIGHT_POWERS]
     return max(options, key=lambda thresholds: f1(present, decide(chances, thresholds, exclusive)).mean())
-
-
-def decide(chances: np.ndarray, thresholds: np.ndarray, exclusive: bool) -> np.ndarray:
-    if exclusive:
-        return np.eye(len(thresholds), dtype=bool)[(chances / thresholds).argmax(axis=1)]
-    return chances >= thresholds
 
 
 def _best_cut(chances: np.ndarray, present: np.ndarray) -> float:

@@ -1,23 +1,18 @@
 """What the linear models see of a text: sentence vectors, and hashed character n-grams."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from longtail.mining.encoders import Encoder, load_encoder
 from longtail.mining.encoders.checkpoint import check_layer, find_model
 from longtail.settings.mining import EncoderSettings
+from longtail.training.classifiers.grams import count_grams
 from longtail.training.tables import Text
 
 MOST_CHARACTERS = 5000
-_GRAMS = HashingVectorizer(
-    analyzer="char_wb", ngram_range=(1, 5), n_features=2**22, norm=None, alternate_sign=False, dtype=np.float32
-)
 
 
 def embed(sentences: Sequence[str], encoder: str) -> np.ndarray:
@@ -37,22 +32,11 @@ def vectors(texts: Sequence[Text], encoders: Sequence[str]) -> np.ndarray:
 
 def grams(texts: Sequence[Text]) -> sparse.csr_array:
     """Of a pair: each side's n-grams, and those that the other side lacks."""
-    sides = [_count_grams(side) for side in zip(*texts, strict=True)]
+    sides = [count_grams([text[:MOST_CHARACTERS] for text in side]) for side in zip(*texts, strict=True)]
     if len(sides) == 2:
         sides += [one - one.multiply(other > 0) for one, other in (sides, sides[::-1])]
     counts = sparse.hstack(sides, format="csr")
     counts.data = 1 + np.log(counts.data)
-    return counts
-
-
-def _count_grams(texts: Sequence[str]) -> sparse.csr_array:
-    """No n-gram crosses a space, so each different word is cut up and hashed only once."""
-    words = [text[:MOST_CHARACTERS].split() for text in texts]
-    places: dict[str, int] = defaultdict(count().__next__)
-    used = np.fromiter(map(places.__getitem__, chain.from_iterable(words)), np.int32)
-    starts, by_word = np.cumsum([0, *map(len, words)], dtype=np.int32), _GRAMS.transform([*places, ""])
-    counts = sparse.csr_array((np.ones(len(used), np.float32), used, starts), (len(texts), by_word.shape[0])) @ by_word
-    counts.sort_indices()
     return counts
 
 

@@ -1,42 +1,15 @@
 """The default's two voters: ridge regression on sentence vectors, and logistic regression on n-grams."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
 from sklearn.linear_model import LogisticRegression
 
 from longtail.training.classifiers.folds import Folds
+from longtail.training.classifiers.parts import GramScale, Line
 
 PENALTIES, STRENGTH_PENALTY = (0.02, 0.1, 0.5, 2, 8), 0.5  # for each standardised feature
-
-
-class Line(NamedTuple):
-    weights: np.ndarray  # a column for each label
-    bias: np.ndarray
-
-    def __call__(self, features: np.ndarray | sparse.csr_array) -> np.ndarray:
-        return features @ self.weights + self.bias
-
-
-class GramScale(NamedTuple):
-    """TF-IDF over the n-grams that training met more than once."""
-
-    columns: np.ndarray
-    rarities: np.ndarray
-    usual: np.ndarray  # the share of known n-grams that nearly all training texts reach
-
-    def __call__(self, counts: sparse.csr_array) -> sparse.csr_array:
-        known = counts[:, self.columns]
-        weighted = known.multiply(self.rarities).tocsr()
-        unknown = np.maximum(counts.power(2).sum(axis=1) - known.power(2).sum(axis=1), 0)
-        lengths = np.sqrt(weighted.power(2).sum(axis=1) + unknown * self.rarities.max(initial=1) ** 2)
-        return weighted.multiply(1 / np.maximum(lengths, 1e-6)[:, None]).tocsr()
-
-    def familiarity(self, scaled: sparse.csr_array) -> np.ndarray:
-        """1 for a text like those of training, and near 0 for one in another language."""
-        return np.minimum(scaled.power(2).sum(axis=1) / self.usual, 1) ** 2
 
 
 def fit_gram_scale(counts: sparse.csr_array) -> GramScale:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from longtail.training.classifiers import features
-from longtail.training.classifiers.decision import Vote, decide
 from longtail.training.classifiers.examples import Task
-from longtail.training.classifiers.linear import GramScale, Line
+from longtail.training.classifiers.parts import GramScale, Line, Vote, decide
 from longtail.training.tables import Text
 
 if TYPE_CHECKING:

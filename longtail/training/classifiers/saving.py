@@ -12,10 +12,9 @@ from pydantic import BaseModel, Field
 from longtail.errors import UsageError, require_extra
 from longtail.storage import files
 from longtail.training.classifiers import features
-from longtail.training.classifiers.decision import Vote
 from longtail.training.classifiers.examples import Task
-from longtail.training.classifiers.linear import GramScale, Line
 from longtail.training.classifiers.model import Classifier
+from longtail.training.classifiers.parts import GramScale, Line, Vote
 from longtail.training.classifiers.recipe import Recipe
 
 CARD = "classifier.json"

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 
-from longtail.training.classifiers import features, linear
+from longtail.training.classifiers import linear
 
 
 @pytest.mark.parametrize("rows", [10, 60])
@@ -15,8 +13,3 @@ def test_ridge_is_scikit_learns(rows):
     for penalty, line in zip((0.1, 2), linear._ridges(vectors, targets, (0.1, 2)), strict=True):
         standard = scale(vectors.astype(float))
         assert line(vectors) == pytest.approx(Ridge(20 * penalty).fit(standard, targets).predict(standard), abs=1e-4)
-
-
-@given(st.lists(st.text("aAΣİ \n\xa0é", max_size=12), min_size=1, max_size=4))
-def test_counting_by_word_gives_the_n_grams_of_the_text(texts):
-    assert (features._count_grams(texts) != features._GRAMS.transform(texts)).nnz == 0
