@@ -2,8 +2,11 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
 import longtail
+from benchmarks.commands import CASES
+from longtail.cli import make_app
 from longtail.errors import UsageError
 from longtail.settings.build import BuildSettings
 
@@ -15,6 +18,14 @@ def test_help_imports_nothing_heavy():
 
 def test_the_version_is_shown(cli):
     assert cli("--version").stdout == f"longtail {longtail.__version__}\n"
+
+
+def test_every_command_is_benchmarked():
+    def names(command, *path):
+        below = getattr(command, "commands", {})
+        return {name for word in below for name in names(below[word], *path, word)} or {" ".join(path)}
+
+    assert names(typer.main.get_command(make_app())) <= {case.name for case in CASES}
 
 
 def test_every_setting_is_a_flag(cli):
