@@ -1,6 +1,7 @@
 """The command line: parses, calls a job, prints. Nothing heavy is imported before a command runs."""
 
 import gc
+import io
 import logging
 import sys
 from importlib import import_module
@@ -44,6 +45,8 @@ def _own_options(
 
 def main() -> None:
     collect_less_often()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that is not UTF-8 lacks most of our letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("longtail")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

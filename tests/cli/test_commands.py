@@ -20,6 +20,11 @@ def test_the_version_is_shown(cli):
     assert cli("--version").stdout == f"longtail {longtail.__version__}\n"
 
 
+def test_a_terminal_that_lacks_a_letter_gets_an_escape(cli, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "nob_Latn\tNorwegian Bokm\\xe5l" in cli("language", "list").stdout
+
+
 def test_every_command_is_benchmarked():
     def names(command, *path):
         below = getattr(command, "commands", {})
