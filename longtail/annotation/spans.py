@@ -1,7 +1,7 @@
 """Votes on spans, counted character by character, so that it doesn't matter where each annotator cut."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,21 +18,27 @@ class Stretch(NamedTuple):
 
 
 def stretches(annotators: Sequence[Sequence[Span]]) -> Iterator[Stretch]:
-    cuts = sorted({cut for spans in annotators for span in spans for cut in (span.start, span.end)})
-    for start, end in pairwise(cuts):
-        labels = [frozenset(span.label for span in spans if span.start <= start < span.end) for spans in annotators]
-        yield Stretch(start, end, labels)
+    steps = defaultdict(list)
+    covering = [Counter[str]() for _ in annotators]
+    for own, spans in zip(covering, annotators, strict=True):
+        for start, end, label in spans:
+            steps[start].append((own, label, 1))
+            steps[end].append((own, label, -1))
+    for start, end in pairwise(sorted(steps)):
+        for own, label, step in steps[start]:
+            own[label] += step
+        yield Stretch(start, end, [frozenset(label for label, spans in own.items() if spans) for own in covering])
 
 
 def majority_spans(annotators: Sequence[Sequence[Span]]) -> dict[Span, float]:
     """The spans that at least half of the annotators marked, and that share, averaged over their characters."""
     runs: dict[str, list[list[int]]] = defaultdict(list)
+    begun = Counter(key for spans in annotators for key in {(span.start, span.label) for span in spans})
     for start, end, given in stretches(annotators):
         for label in frozenset().union(*given):
             count = sum(label in labels for labels in given)
             if 2 * count >= len(annotators):
-                begun = sum(any(span.start == start and span.label == label for span in spans) for spans in annotators)
-                if not runs[label] or runs[label][-1][1] < start or 2 * begun > len(annotators):
+                if not runs[label] or runs[label][-1][1] < start or 2 * begun[start, label] > len(annotators):
                     runs[label].append([start, start, 0])
                 runs[label][-1][1] = end
                 runs[label][-1][2] += count * (end - start)

@@ -20,6 +20,13 @@ def test_answers_as_models_write_them(answer, labels):
     assert parse_rows(answer, 2) == labels
 
 
+@given(st.text("012٣:.)= \n\ra_*"))
+def test_any_answer_gives_a_plain_label_or_none_for_each_line(answer):
+    labels = parse_rows(answer, 3)
+    assert len(labels) == 3
+    assert all(label is None or label.replace(" ", "").isalnum() for label in labels)
+
+
 @given(st.lists(st.integers(0, 120), max_size=20), st.integers(1, 100), st.randoms(use_true_random=False))
 def test_a_sample_is_big_enough_and_ignores_the_order(sizes, wanted, random):
     documents = [

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from longtail.training.classifiers.examples import Task
 from longtail.training.transfer.prompts import parse
@@ -19,3 +21,12 @@ from longtail.training.transfer.prompts import parse
 def test_answers_as_llms_write_them(kind, labels, reply, levels):
     parsed = parse(Task(kind=kind, inputs=("text",), columns=labels, labels=labels), reply)
     assert (parsed if parsed is None else parsed.tolist()) == levels
+
+
+@given(
+    st.lists(st.text("aİß1-+(. ", min_size=1, max_size=3), min_size=2, unique_by=str.casefold), st.text("aİß12-+(:= ")
+)
+def test_any_answer_gives_one_class_or_none(labels, reply):
+    task = Task(kind="single", inputs=("text",), columns=["label"], labels=labels)
+    assert parse(task, labels[1]).tolist() == [label == labels[1] for label in labels]
+    assert (parsed := parse(task, reply)) is None or parsed.sum() == 1
