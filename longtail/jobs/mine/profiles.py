@@ -1,6 +1,7 @@
 """Learns from a sample what is usual on a side, and corrects the side's vectors by it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -27,11 +28,16 @@ class Profile:
         return Space(**read_arrays(self.arrays, *Space._fields))
 
     def rarities(self) -> np.ndarray:
-        return read_arrays(self.arrays, "rarities")["rarities"]
+        return _read_rarities(self.arrays)
 
     def unpack(self, table: pa.Table) -> tuple[list[str], np.ndarray]:
         """The texts and corrected vectors of some of the side's sentences."""
         return table["text"].to_pylist(), self.space().correct(as_matrix(table["vector"], np.float16))
+
+
+@lru_cache(maxsize=2)  # most tasks need both sides', which are 16 MB each
+def _read_rarities(path: str) -> np.ndarray:
+    return read_arrays(path, "rarities")["rarities"]
 
 
 def profile_sides(work: Work, sides: list[Side], correction: str) -> list[Profile]:

@@ -18,6 +18,8 @@ from longtail.mining.inputs import RECORD
 from longtail.mining.sentences import join_sentences
 from longtail.storage import files
 
+ROW_GROUP = 20_000  # what a reader must hold
+
 
 @dataclass(frozen=True)
 class MiningSummary:
@@ -98,4 +100,4 @@ def _write(item: tuple[str, list[str], list[str], list[str]], names: list[str], 
             columns[f"{name}_{column}"] = pc.coalesce(
                 chosen[f"{end}_{column}"], sentences[column].take(rows.offsets[:-1])
             )
-    files.write_table(path, pa.table([columns[name] for name in PAIRS.names], PAIRS))
+    files.write_table(path, pa.table([columns[name] for name in PAIRS.names], PAIRS), ROW_GROUP)

@@ -30,12 +30,13 @@ def match_in_rounds(
     """`sides` and each seed have the small side first."""
     matches = match(work, [(block, None) for block in blocks], None, 0.0)
     seeded = work.map("embed seeds", _embed_seeds, [seeds], sides, encoder, gpu=True)[0] if seeds else None
+    indexes = [own.side.index("row", "text", "vector") for own in sides]
     for _ in range(max(rounds, bool(seeds))):
         if not seeds and matches.sampled < FEWEST_TO_LEARN:
             break
         fetched = [
-            look_up(work, "fetch confident pairs", [[matches.sample]], column, own.side.index("row", "text", "vector"))
-            for column, own in zip(ROWS, sides, strict=True)
+            look_up(work, "fetch confident pairs", [[matches.sample]], column, index)[0]
+            for column, index in zip(ROWS, indexes, strict=True)
         ]
         (known,) = work.map("collect confident pairs", _collect, [fetched], matches.sample, sides, seeded, bool(rounds))
         learned = work.map("rescore", _rescore, blocks, known, sides, unit="blocks")
@@ -51,13 +52,13 @@ def _embed_seeds(seeds: Sequence[Sequence[str]], sides: list[Profile], encoder: 
 
 
 def _collect(
-    fetched: list[list[list[str]]], sample: str, sides: list[Profile], seeded: str | None, own: bool, out: str
+    fetched: list[list[str]], sample: str, sides: list[Profile], seeded: str | None, own: bool, out: str
 ) -> str:
     """The seeds, and the sample of our `own` confident pairs."""
     pairs = files.read_table([sample])[: None if own else 0]
     for number, side in enumerate(sides):
         rows = pairs[ROWS[number]].to_numpy()
-        texts, vectors = side.unpack(answers(fetched[number][0], rows))
+        texts, vectors = side.unpack(answers(fetched[number], rows))
         if seeded:
             seed_rows, seed_texts, seed_vectors = read_bundle(f"{seeded}-{number}")
             rows, texts, vectors = np.r_[rows, seed_rows], texts + seed_texts, np.vstack([vectors, seed_vectors])
