@@ -6,6 +6,7 @@ from collections.abc import Container
 import idna
 
 HOST = re.compile(r"\s*(?:(?:[A-Za-z][A-Za-z0-9+.-]*:)?//)?(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:\s\[]*)")
+LONGEST_HOST = 253  # that DNS allows
 DOMAIN = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]+")
 USER_IN_URL = re.compile(r"(?<=://)(?:[^/?#:]*:(?!\d+[?#])[^/]*|[^/?#]*)@")  # a password may hold ? and #
 
@@ -13,6 +14,8 @@ USER_IN_URL = re.compile(r"(?<=://)(?:[^/?#:]*:(?!\d+[?#])[^/]*|[^/?#]*)@")  # a
 def host_of(url: str | None) -> str | None:
     """In lower case and ASCII. A bare `example.org/page` has a host too."""
     host = found[1].lower().strip(".[]") if url and (found := HOST.match(url)) else ""
+    if len(host) > LONGEST_HOST:
+        return None
     try:
         return (host if host.isascii() else idna.encode(host, uts46=True).decode()) or None
     except UnicodeError:

@@ -8,7 +8,7 @@ from pathlib import Path
 import xxhash
 
 from longtail.corpus.extraction.isolation import isolated_map
-from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
+from longtail.corpus.extraction.limits import MAX_LINES, MAX_PAGE_BYTES
 from longtail.corpus.extraction.lines import clean_lines
 from longtail.corpus.pages import Page
 from longtail.errors import require_extra
@@ -29,7 +29,8 @@ class Extraction:
 def extract_pages(pages: Sequence[Page], extractor: str) -> list[Extraction]:
     """One result for each page. HTML is parsed in a child process, and plain text only has its lines cleaned."""
     parsed = iter(_from_html([page for page in pages if page.is_html], extractor))
-    return [next(parsed) if page.is_html else _from_text(page) for page in pages]
+    results = (next(parsed) if page.is_html else _from_text(page) for page in pages)
+    return [result if result.text.count("\n") < MAX_LINES else Extraction(failure="too_large") for result in results]
 
 
 @cache

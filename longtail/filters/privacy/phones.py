@@ -65,9 +65,8 @@ PLAIN = _Plain()
 def mask_phones(text: str, mask: str) -> str:
     spans = [span for match in NUMBER.finditer(text.translate(PLAIN)) for span in _phones_in(match)]
     places = [place for place, character in enumerate(text) if PLAIN[ord(character)]] if spans else []
-    for start, end in reversed(spans):
-        text = text[: places[start]] + mask + text[places[end - 1] + 1 :]
-    return text
+    cuts = [0, *(cut for start, end in spans for cut in (places[start], places[end - 1] + 1)), len(text)]
+    return mask.join(text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 
 
 def _phones_in(match: re.Match[str]) -> Iterator[tuple[int, int]]:

@@ -179,3 +179,9 @@ def test_an_endless_run_of_marks_is_normalised_in_pieces():
         [Page(None, None, 0, ("e\u0301 " + "\u0f73" * 300_000).encode(), is_html=False)], "longtail"
     )
     assert Counter(result.text) == {"é": 1, " ": 1, "\u0f71": 300_000, "\u0f72": 300_000}
+
+
+def test_too_many_lines_are_too_large(monkeypatch):
+    monkeypatch.setattr("longtail.corpus.extraction.MAX_LINES", 2)
+    pages = [Page(None, None, 0, b"a\n" * count, is_html=False) for count in (2, 3)] + [page("<pre>a\nb\nc")]
+    assert [result.failure for result in extract_pages(pages, "longtail")] == [None, "too_large", "too_large"]
