@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -43,13 +44,19 @@ def _own_options(
     pass
 
 
-def main() -> None:
+def _set_up_process() -> None:
+    """What a library must leave to the program that calls it."""
     collect_less_often()
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # where cores are shared, torch's idle threads triple its time
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal that is not UTF-8 lacks most of our letters
         sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("longtail")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+
+
+def main() -> None:
+    _set_up_process()
     try:
         make_app()(prog_name="longtail")
     except LongtailError as error:
