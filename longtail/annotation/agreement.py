@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from longtail.annotation.ballots import Ballots
+from longtail.annotation.columns import distinct
 from longtail.annotation.votes import Span
 from longtail.errors import UsageError
 
@@ -56,10 +57,10 @@ def cohen_kappas(ballots: Ballots) -> dict[str, tuple[float, int]]:
     """Each annotator's kappa with each other one, averaged by the items that they share, and the sum of those."""
     label, labels, kappas = ballots.label.places, len(ballots.label.names), {}
     for worker, own, other in ballots.meetings():
-        _, partner, shared = np.unique(ballots.worker.places[other], return_inverse=True, return_counts=True)
-        ours, theirs = (np.unique_counts(partner * labels + label[rows]) for rows in (own, other))
-        both, left, right = np.intersect1d(ours.values, theirs.values, assume_unique=True, return_indices=True)
-        expected = shared**2 - np.bincount(both // labels, ours.counts[left] * theirs.counts[right], len(shared))
+        shared = np.bincount(partner := distinct(ballots.worker.places[other])[1])
+        cells, cell = distinct(np.concatenate([partner * labels + label[rows] for rows in (own, other)]))
+        ours, theirs = (np.bincount(half, minlength=len(cells)) for half in np.split(cell, 2))
+        expected = shared**2 - np.bincount(cells // labels, ours * theirs)
         if (defined := expected > 0).any():
             observed = shared * np.bincount(partner, label[own] != label[other])
             mean = np.average(1 - observed[defined] / expected[defined], weights=shared[defined])

@@ -13,7 +13,7 @@ import numpy as np
 
 from longtail.annotation.agreement import cohen_kappas
 from longtail.annotation.ballots import Ballots
-from longtail.annotation.columns import Column
+from longtail.annotation.columns import Column, distinct
 from longtail.annotation.spans import similarity
 from longtail.annotation.votes import Answers, Span, Votes, is_model
 
@@ -115,9 +115,9 @@ def _agreements(sheets: Ballots) -> Iterator[tuple[str, float | None]]:
     """Each worker's likeness to the others on an item, averaged over their items."""
     names, sheet = sheets.label.names, sheets.label.places
     for worker, own, other in sheets.meetings():
-        pairs, pair = np.unique(sheet[own] * len(names) + sheet[other], return_inverse=True)
+        pairs, pair = distinct(sheet[own] * len(names) + sheet[other])
         alike = np.array([_likeness(names[one // len(names)], names[one % len(names)]) for one in pairs.tolist()])[pair]
-        _, item = np.unique(own[compared := np.isfinite(alike)], return_inverse=True)
+        _, item = distinct(sheets.item.places[own[compared := np.isfinite(alike)]])
         yield worker, _mean((np.bincount(item, alike[compared]) / np.bincount(item)).tolist())
 
 

@@ -112,7 +112,7 @@ def _print_table(rows: Sequence[Mapping[str, Any]], decimals: int = 3) -> None:
     """Columns that hold nothing are left out. Names come from other people's files, so control codes are too."""
 
     def show(value: Any) -> str:
-        text = "-" if value is None else f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
+        text = "-" if value is None else f"{value:z.{decimals}f}" if isinstance(value, float) else str(value)
         return text if text.isprintable() else ascii(text)
 
     names = [
