@@ -2,8 +2,9 @@
 
     python benchmarks/mining.py BITEXT OUT [NAME...]
 
-BITEXT holds BUCC-style folders (source.tsv, target.tsv, gold.tsv), `ntrex` and `bleualign_de-fr`.
-A NAME is such a folder, `bleualign`, or `ntrex:SOURCE:TARGET:SHARE` with the share of sentences that have a partner.
+BITEXT holds BUCC-style folders (source.tsv, target.tsv, gold.tsv), `ntrex`, `tatoeba` and `bleualign_de-fr`.
+A NAME is such a folder, `bleualign`, or `ntrex:SOURCE:TARGET:SHARE` (likewise `tatoeba`) with the share of sentences
+that have a partner.
 """
 
 import ast
@@ -12,35 +13,44 @@ import shutil
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 import longtail
 from longtail.mining.exports import write_rows
-from longtail.mining.inputs import read_pairs, stream_pairs
+from longtail.mining.inputs import read_pairs
 from longtail.storage.userfiles import read_lines
 
-NAMES = ("hsb-de", "chv-ru", "oci-es", "ntrex:swa:eng:1", "ntrex:bak:rus:0.1", "ntrex:fao:deu:0.1", "bleualign")
-IDS = ("source_id", "target_id")
+TUNED_ON = ("hsb-de", "chv-ru", "oci-es", "ntrex:swa:eng:1", "ntrex:bak:rus:0.1", "ntrex:fao:deu:0.1", "bleualign")
+FRESH = ("ntrex:mlt:eng", "ntrex:hau:eng", "ntrex:amh:eng", "tatoeba:dsb:eng", "tatoeba:war:eng", "tatoeba:xho:eng")
+NAMES = (*TUNED_ON, *(f"{name}:{share}" for name in FRESH for share in (1, 0.1, 0.03)))
 
 
 def mine(source, target, out, **settings):
+    """Each pair's score, by its ids."""
     shutil.rmtree(out / "pairs", ignore_errors=True)
-    return set(stream_pairs(out, IDS)) if longtail.mine(source, target, out, **settings).pairs else set()
+    names = longtail.mine(source, target, out, **settings).files
+    rows = (row for name in names for row in pq.read_table(out / name).to_pylist())
+    return {(row["source_id"], row["target_id"]): row["score"] for row in rows}
 
 
 def bucc(folder, out):
     source, target, gold = (folder / f"{name}.tsv" for name in ("source", "target", "gold"))
     exact = mine(source, target, out)
-    scores = longtail.pairs.evaluate(out, gold)
-    report = f"precision {scores.precision:.3f}, recall {scores.recall:.3f}, F1 {scores.f1:.3f}"
-    report += f"; FAISS keeps {len(exact & mine(source, target, out, pair_search='faiss')) / len(exact):.1%}"
-    hidden = {name for _, name in read_pairs(gold)}
-    write_rows(str(out / "unrelated.tsv"), (row for row in read_pairs(target) if row[0] not in hidden))
+    scores, count = longtail.pairs.evaluate(out, gold), max(len(exact), 1)
+    report = f"precision {scores.precision:.3f} at a mean score of {sum(exact.values()) / count:.3f}"
+    report += f", recall {scores.recall:.3f}, F1 {scores.f1:.3f}"
+    report += f"; FAISS keeps {len(exact.keys() & mine(source, target, out, pair_search='faiss')) / count:.1%}"
+    partners = {name for _, name in read_pairs(gold)}
+    if not write_rows(str(out / "unrelated.tsv"), (row for row in read_pairs(target) if row[0] not in partners)):
+        return report
     paired = len(mine(source, out / "unrelated.tsv", out)) / len(read_pairs(source))
     return f"{report}; {paired:.2%} paired without the gold targets"
 
 
-def ntrex(folder, out, source, target, share):
+def hidden(folder, out, source, target, share):
     """Of the pairs that are not hidden, half give their source and half their target."""
-    pairs = list(zip(*(read_lines(next(folder.glob(f"news*.{code}.txt"))) for code in (source, target)), strict=True))
+    pattern = "news*.{}.txt" if folder.name == "ntrex" else f"tatoeba.{source}-{target}.{{}}"
+    pairs = list(zip(*(read_lines(next(folder.glob(pattern.format(code)))) for code in (source, target)), strict=True))
     random.Random(0).shuffle(pairs)
     count = round(len(pairs) * float(share) / (2 - float(share)))
     write_rows(str(out / "parallel.tsv"), pairs[:count])
@@ -66,11 +76,11 @@ def bleualign(folder, out):
 def main(bitext, out, *names):
     for name in names or NAMES:
         kind, *options = name.split(":")
-        folder = Path(out, name.replace(":", "-"))
+        folder = Path(out, "-".join([kind, *options[:2]]))
         if kind == "bleualign":
             print(name, bleualign(Path(bitext, "bleualign_de-fr"), folder), flush=True)
         else:
-            print(name, (ntrex if options else bucc)(Path(bitext, kind), folder, *options), flush=True)
+            print(name, (hidden if options else bucc)(Path(bitext, kind), folder, *options), flush=True)
 
 
 if __name__ == "__main__":

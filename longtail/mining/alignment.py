@@ -25,6 +25,7 @@ PRIORS = np.log(list(STEPS.values()), dtype=np.float32)[:, None, None]
 PAIRED = SHAPES.min(axis=1) > 0
 
 SPELLING = 0.6  # against 1 for meaning
+FORM = 1.3  # against 1 in mining, where other evidence says much the same
 LENGTH_DEVIATION = 0.13
 USUAL_DEVIATION = (0.09, 16)  # of unrelated sentences' similarity, and its worth in cells
 CONTRASTS = (2.5, 3.5, 5.0, 7.0)  # how many deviations above chance an encoder may put translations
@@ -121,7 +122,7 @@ def _form(left: Text, right: Text, rarities: np.ndarray, kinds: np.ndarray, *end
         Surface.of([" ".join(text.sentences[end - size : end]) for end, size in zip(side, sizes, strict=True)])
         for text, side, sizes in zip((left, right), ends, SHAPES[kinds].T, strict=True)
     )
-    return Comparison(first, second, rarities).form(np.arange(len(kinds)), np.arange(len(kinds)))
+    return FORM * Comparison(first, second, rarities, np.arange(len(kinds)), np.arange(len(kinds))).form()
 
 
 def _chance(similarity: np.ndarray) -> tuple[float, float]:

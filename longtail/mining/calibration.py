@@ -1,25 +1,39 @@
 """Turns the scores of matched pairs into probabilities without any gold pairs.
 
-The pairs that would be chosen if the real choices were gone are decoys: nearly all are wrong, so they show how high
-chance reaches for this encoder, these languages and this many sentences. Whatever exceeds that is translations.
+A match is the better of a sentence's best wrong candidate and its translation, if it has one. Wrong candidates are
+normal plus exponential, since sentences on one subject give them a tail, and a few paraphrases reach higher still.
+Translations are normal and wide. The decoys, which are the pairs that would be chosen if the real choices were gone,
+show where chance lies for this encoder, these languages and this many sentences.
+
+A long tail and a few translations look much alike. So all mixtures are averaged by how well they fit, which also moves
+far less with the input than the best one alone.
 """
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit, gammainc, gammaln, logit
+from scipy.special import expit, logit, ndtr, softmax
 
-# Chance: the top quarter of wrong matches falls off exponentially, and a few near-translations reach further.
-TAIL, FAR_TAIL, FAR_REACH = 0.25, 0.002, 3
-SCALE_PER_SPREAD, BEST_OVER_SECOND = 0.55, 0.8  # how that tail follows from the decoys'
-MOSTLY_CHANCE = 0.35  # below this share of translations, the matches themselves show the tail too
-# Translations: a gamma distribution, in units of that tail, so high and wide that it cannot explain away a misfit.
-LOWEST_MEAN, LEAST_DEVIATION, REACH_BELOW = 6.0, 5.0, 2.0
-# What stands in where there are few sentences: a value, and how many observations it is worth.
-USUAL_START, USUAL_SCALE, USUAL_MEAN = (5.0, 1), (1.5, 20), (12.0, 15)
-ITERATIONS = 60
-CURVE = np.linspace(-20, 60, 321)  # the heights at which the result is stored
+# A mixture's numbers, each with its prior's mean and deviation. Heights are above the decoys' median.
+USUAL, UNCERTAINTY = np.array(
+    [
+        (-0.45, 0.3),  # the wrong candidates' height
+        (0.05, 0.25),  # the log of their deviation
+        (0.15, 0.33),  # the log of their tail's mean
+        (2.25, 0.5),  # the log of the translations' height
+        (1.25, 0.15),  # the log of their deviation
+        (-5.6, 1.2),  # the log odds of a paraphrase, where that tail's mean is 1
+        (-1.0, 3.0),  # the log odds of a translation
+    ]
+).T
+PARAPHRASE_HEIGHT, PARAPHRASE_DEVIATION, PARAPHRASES_WITH_TAIL = 6.8, 2.5, 3
+TAIL_TAKEN = 1.8  # where translations abound, related sentences are mostly taken by their own
+USUAL_LEVEL = 6.5  # counts as one more decoy
+MISFIT = 0.06  # no mixture gives a bin's count more closely than this, however many sentences there are
+EDGES = np.r_[np.arange(-1, 10, 0.75), np.arange(10.25, 32, 1.5)]
+HEIGHTS = np.r_[-2, (EDGES[1:] + EDGES[:-1]) / 2, 40]  # of the bins
+DRAWS, STAGES = 2048, 12
 
 
 @dataclass(frozen=True)
@@ -32,45 +46,50 @@ class Calibration:
     @classmethod
     def fit(cls, matches: np.ndarray, decoys: np.ndarray) -> Self:
         """From the scores of the matches and of the decoys, or of a fair sample of each, in any order."""
-        scores, log_odds = _fit_mixture(np.sort(matches).astype(np.float64), decoys)
-        return cls(scores.tolist(), log_odds.tolist())
+        level = np.median(np.r_[decoys, USUAL_LEVEL])
+        counts = np.bincount(np.searchsorted(EDGES, matches - level), minlength=len(HEIGHTS))
+        mixtures, weights = _plausible_mixtures(counts)
+        wrong, right = _shares(mixtures)
+        probabilities = weights @ np.maximum.accumulate(right / (right + wrong), axis=1)
+        return cls((level + HEIGHTS).tolist(), logit(probabilities.clip(1e-9, 1 - 1e-9)).tolist())
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         return expit(np.interp(scores, self.scores, self.log_odds))
 
 
-def _fit_mixture(rising: np.ndarray, decoys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fit a mixture of chance and translations by expectation maximisation. Returns scores and their log odds."""
-    low, high = np.quantile(decoys, [1 - TAIL, 0.97]) if len(decoys) else (0, 0)
-    scale = _blend(SCALE_PER_SPREAD * (high - low), len(decoys), *USUAL_SCALE)
-    tail = by_decoys = np.array([_blend(low + BEST_OVER_SECOND * scale, len(decoys), *USUAL_START), scale])
-    share, mean, deviation = 0.1, USUAL_MEAN[0], LEAST_DEVIATION
-    for iteration in range(ITERATIONS):
-        heights, odds = (rising - tail[0]) / tail[1], logit(share)
-        shape = max((mean + REACH_BELOW) ** 2 / deviation**2, 2)
-        probability = expit(odds + _log_ratio(heights, shape, shape / (mean + REACH_BELOW)))
-        # Below the tail the two are not told apart by score, only counted.
-        hidden = gammainc(shape, REACH_BELOW * shape / (mean + REACH_BELOW)) / (1 - TAIL)
-        right = np.where(heights > 0, probability, expit(odds + np.log(hidden + 1e-300)))
-        weights = right * (heights > 0)
-        share = (right.sum() + 0.5) / (len(right) + 2)
-        mean = max((weights @ heights + np.prod(USUAL_MEAN)) / (weights.sum() + USUAL_MEAN[1]), LOWEST_MEAN)
-        deviation = max(np.sqrt(weights @ (heights - mean) ** 2 / (weights.sum() + 1)), LEAST_DEVIATION)
-        if iteration >= ITERATIONS // 6 and len(rising):
-            wrong = np.cumsum(1 - right)
-            low, high = np.interp(wrong[-1] * (1 - TAIL * np.array([1, 1 / np.e])), wrong, rising)
-            trust = max(1 - share / MOSTLY_CHANCE, 0) * wrong[-1] / (wrong[-1] + 100)
-            tail = trust * np.array([low, high - low]) + (1 - trust) * by_decoys
-    return tail[0] + tail[1] * CURVE, odds + _log_ratio(CURVE, shape, shape / (mean + REACH_BELOW))
+def _plausible_mixtures(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Draws from the posterior and their weights, by importance sampling in which the counts weigh ever more."""
+    noise = np.random.default_rng(0).standard_normal((DRAWS, len(USUAL)))
+    mean, root = USUAL, np.diag(UNCERTAINTY)
+    for power in np.geomspace(0.002, 3, STAGES).clip(max=1):
+        mixtures = mean + noise @ root.T
+        expected = counts.sum() * np.add(*_shares(mixtures)) + 1e-6
+        fit = counts * np.log(expected) - (counts + MISFIT**-2) * np.log(expected + MISFIT**-2)  # negative binomial
+        surprise = ((mixtures - USUAL) / UNCERTAINTY) ** 2 - noise**2
+        weights = softmax(power * fit.sum(axis=1) - surprise.sum(axis=1) / 2)
+        mean = weights @ mixtures
+        covariance = (mixtures - mean).T * weights @ (mixtures - mean)
+        root = np.linalg.cholesky(1.3 * covariance + 0.15 * root @ root.T)  # widened, so that it cannot collapse
+    return mixtures, weights
 
 
-def _log_ratio(heights: np.ndarray, shape: float, rate: float) -> np.ndarray:
-    """How much likelier each of these rising heights is for a translation than by chance. It never falls."""
-    above = np.maximum(heights, 0)
-    chance = np.logaddexp(np.log(TAIL) - heights, np.log(FAR_TAIL / FAR_REACH) - above / FAR_REACH)
-    scaled = (above + REACH_BELOW) * rate
-    return np.maximum.accumulate((shape - 1) * np.log(scaled) - scaled + np.log(rate) - gammaln(shape) - chance)
+def _shares(mixtures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each mixture and bin, the share of all matches that are there and wrong, and there and right."""
+    centre, *logs, paraphrased, translated = mixtures.T[:, :, None]
+    (deviation, tail, height, width), translated = np.exp(logs), expit(translated)
+    paraphrased = expit(paraphrased + PARAPHRASES_WITH_TAIL * np.log(tail))
+    above, steepness = (EDGES - centre) / deviation, deviation / tail * np.exp(TAIL_TAKEN * translated)
+
+    # The probability that the best wrong candidate, or the translation, lies below each edge.
+    wrong = ndtr(above) - np.exp((steepness * (steepness / 2 - above)).clip(max=80)) * ndtr(above - steepness)
+    wrong *= 1 - paraphrased * ndtr((PARAPHRASE_HEIGHT - EDGES) / PARAPHRASE_DEVIATION)
+    right = 1 - translated * ndtr((height - EDGES) / width)
+    wrong, right = (
+        np.c_[np.zeros_like(centre), wrong, np.ones_like(centre)],
+        np.c_[right[:, :1], right, np.ones_like(centre)],
+    )
+    return _wins(wrong, right), _wins(right, wrong)
 
 
-def _blend(measured: float, count: int, usual: float, worth: int) -> float:
-    return (measured * count + usual * worth) / (count + worth)
+def _wins(own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return (np.diff(own) * (other[:, 1:] + other[:, :-1]) / 2).clip(min=1e-30)

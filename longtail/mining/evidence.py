@@ -1,7 +1,7 @@
-"""The evidence that two sentences translate each other, as one score, roughly in nats.
+"""The evidence that two sentences translate each other, as one score in nats.
 
-Each similarity counts by how far it exceeds the two sentences' similarity to their other neighbours, as in CSLS.
-The weights are rounded from logistic regressions on Upper Sorbian, Chuvash, Occitan and Wolof.
+Each similarity counts by how far it exceeds the sentences' similarity to their other neighbours, as in CSLS.
+The weights are rounded from a logistic regression over the development sets of `benchmarks/mining.py`.
 """
 
 from dataclasses import dataclass
@@ -9,49 +9,73 @@ from dataclasses import dataclass
 import numpy as np
 
 from longtail.mining.spelling import fold_look_alikes
-from longtail.mining.surface import KINDS, Surface, row_dots, unit_rows, weigh, words
+from longtail.mining.surface import KINDS, Overlap, Surface, overlap, words
 
-MEANING, MEANING_OF_RIVALS = 22, 18
-SPELLING, SPELLING_OF_RIVALS = 19, 18
-SHARED_MARKS, ODD_MARKS, ODD_NUMBERS, ODD_LENGTH = 0.7, 0.9, 0.7, 4.5
+MEANING, MEANING_OF_RIVALS = 20, 10.5
+SPELLING, SPELLING_OF_RIVALS, ODD_NAMES = 0.33, 0.3, 0.3
+SHARED_MARKS, ODD_MARKS, ODD_NUMBERS = 0.6, 0.42, 0.42
+LENGTH, ODD_LENGTH = 2.4, 3.6
 RIVALS = 4
-COPIED_WORDS = 0.9
+COPIED_WORDS, COPIED_LETTERS = 0.9, 0.4
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two sets of sentences, one from each side. Each method compares `rows[n]` with `others[n]`."""
+    """Each sentence `rows[n]` of `left` against the sentence `others[n]` of `right`."""
 
     left: Surface
     right: Surface
     rarities: np.ndarray  # of each side
+    rows: np.ndarray
+    others: np.ndarray
 
-    def spelling(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Shared names, numbers and cognates, as the cosine of rare runs of letters."""
-        rarity = self._rarity("grams")
-        left, right = (unit_rows(weigh(side.items["grams"], rarity)) for side in (self.left, self.right))
-        return row_dots(left, right, rows, others)
+    def spelling(self) -> Overlap:
+        """Of rare runs of letters: names, numbers and cognates."""
+        return self._overlap("grams")
 
-    def form(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def odd_names(self) -> np.ndarray:
+        """The runs of letters that only one sentence has, as far as both languages use them alike, as with names."""
+        rarities = self.rarities[:, KINDS.index("grams")]
+        seen = (rarities < rarities.max(axis=1, keepdims=True)).all(axis=0)
+        return np.sqrt(self._overlap("grams", seen * np.exp(-abs(rarities[0] - rarities[1]))).odd)
+
+    def form(self) -> np.ndarray:
         """Agreement in punctuation and numbers."""
-        shared_marks, odd_marks = self._overlap("marks", rows, others)
-        return (
-            SHARED_MARKS * shared_marks
-            - ODD_MARKS * odd_marks
-            - ODD_NUMBERS * self._overlap("numbers", rows, others)[1]
-        )
+        marks, numbers = self._overlap("marks"), self._overlap("numbers")
+        odd = ODD_MARKS * np.sqrt(marks.odd) + ODD_NUMBERS * np.sqrt(numbers.odd)
+        return SHARED_MARKS * np.sqrt(marks.in_place) - odd
 
-    def length_ratio(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return self.left.log_length[rows] - self.right.log_length[others]
+    def length(self) -> np.ndarray:
+        return (self.left.log_length[self.rows] + self.right.log_length[self.others]) / 2
 
-    def _overlap(self, kind: str, rows: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rarity, left, right = self._rarity(kind), self.left.items[kind], self.right.items[kind]
-        shared = row_dots(weigh(left, rarity), right, rows, others)
-        odd = (left @ rarity)[rows] + (right @ rarity)[others] - 2 * shared
-        return np.sqrt(shared), np.sqrt(np.maximum(odd, 0))
+    def length_ratio(self) -> np.ndarray:
+        return self.left.log_length[self.rows] - self.right.log_length[self.others]
 
-    def _rarity(self, kind: str) -> np.ndarray:
-        return self.rarities[:, KINDS.index(kind)].min(axis=0)  # what is common on either side proves little
+    def _overlap(self, kind: str, factors: np.ndarray | int = 1) -> Overlap:
+        rarity = self.rarities[:, KINDS.index(kind)].min(axis=0)  # what is common on either side proves little
+        return overlap(self.left.items[kind], self.right.items[kind], factors * rarity, self.rows, self.others)
+
+
+def score_neighbours(
+    compared: Comparison, meaning: np.ndarray, found: np.ndarray, levels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The score of each pair but for its length ratio, and whether it is spelled so alike that it may be a copy.
+
+    `meaning` has a row of cosines for each left sentence, where `found` marks the pairs. `levels` is the `rival_level`
+    of each right sentence.
+    """
+    letters, spelling = compared.spelling(), np.zeros_like(meaning)
+    spelling[found] = np.sqrt(letters.in_place)  # a translation keeps the order of names, and a retelling seldom does
+    score = (
+        MEANING * meaning[found]
+        - MEANING_OF_RIVALS * (rival_level(meaning, found)[compared.rows] + levels[compared.others])
+        + SPELLING * spelling[found]
+        - SPELLING_OF_RIVALS * rival_level(spelling, found)[compared.rows]
+        - ODD_NAMES * compared.odd_names()
+        + compared.form()
+        + LENGTH * compared.length()  # short sentences resemble each other by chance
+    )
+    return score, 2 * letters.shared > COPIED_LETTERS * (2 * letters.shared + letters.odd)
 
 
 def rival_level(similarities: np.ndarray, present: np.ndarray) -> np.ndarray:

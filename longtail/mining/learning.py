@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from longtail.mining.surface import KINDS, PAIRS_AT_ONCE, Surface, row_dots, unit_rows, weigh
+from longtail.mining.coverage import Stems, coverage
+from longtail.mining.surface import BITS, KINDS, Surface, unit_rows, weigh
 from longtail.mining.vectors import unit
 
-COVERED, COVERABLE, MAPPED, UNMAPPED = 14, 7, 14, 4  # weights, as in `evidence`
-FOLDS = 8
-WEAKEST_LINK, STRONGEST_LINK = 0.15, 0.7
-MOST_ANCHORS = 2048
+COVERED, MISSED, MAPPED, UNMAPPED = 1.2, 1.9, 14, 15  # weights, as in `evidence`
+HALF_TRUSTED = 200  # a map from fewer pairs knows little but their topics
+MOST_ANCHORS, PAIRS_AT_ONCE = 2048, 8192
 SEED = -1  # the row of a sentence that is on neither side
 
 
@@ -34,41 +34,29 @@ Both = tuple[Sentences, Sentences]
 def learned_score(known: Both, judged: Both, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """What the pairs in `known` add to the score of `judged[0][rows[n]]` with `judged[1][others[n]]`."""
     left, right = judged
-    mapped = _cosines(_translate(*known, left), right.vectors, rows, others)
-    mapped += _cosines(left.vectors, _translate(*known[::-1], right), rows, others)
-    score = MAPPED * mapped / 2 - UNMAPPED * _cosines(left.vectors, right.vectors, rows, others)
-
-    stems = [side.surface.items["stems"] for side in known]
-    known_folds = np.where(known[0].rows == SEED, FOLDS, known[0].rows % FOLDS)
-    for fold in range(FOLDS):
-        here = np.flatnonzero(left.rows[rows] % FOLDS == fold)
-        lexicon = associate(*(side[np.flatnonzero(known_folds != fold)] for side in stems))
-        score[here] += _coverage(lexicon, left, right, rows[here], others[here])
-        score[here] += _coverage(lexicon.T.tocsr(), right, left, others[here], rows[here])
+    first, second = (_stems(*side) for side in zip(known, judged, (rows, others), strict=True))
+    forward = _cosines(_translate(*known, left), right.vectors, rows, others)
+    backward = _cosines(left.vectors, _translate(*known[::-1], right), rows, others)
+    # A map has left out the sentence that it starts from, but leans towards any other that it was taught to reach.
+    mapped = np.select(
+        [first.known_rows == second.known_rows, first.known_rows < 0, second.known_rows < 0],
+        [(forward + backward) / 2, backward, forward],
+        np.minimum(forward, backward),
+    )
+    trust = len(known[0].rows) / (len(known[0].rows) + HALF_TRUSTED)
+    score = trust * (MAPPED * mapped - UNMAPPED * _cosines(left.vectors, right.vectors, rows, others))
+    for of, by, side in ((first, second, left), (second, first, right)):
+        covered, missed = coverage(of, by, side.rarities[KINDS.index("stems")])
+        score += (COVERED * covered - MISSED * missed) / np.sqrt(side.weighted("stems").sum(axis=1)[of.rows] + 10)
     return score
 
 
-def associate(left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
-    """How strongly each item goes with each of the other side: Dice's coefficient, less chance and a lone meeting."""
-    together = (left.T @ right).tocoo()
-    first, second = left.sum(axis=0)[together.row], right.sum(axis=0)[together.col]
-    strength = 2 * (together.data - 0.5 - first * second / max(left.shape[0], 1)) / (first + second + 1)
-    strong = strength > WEAKEST_LINK
-    return sparse.csr_array((strength[strong], (together.row[strong], together.col[strong])), together.shape)
-
-
-def _coverage(
-    lexicon: sparse.csr_array, of: Sentences, to: Sentences, rows: np.ndarray, others: np.ndarray
-) -> np.ndarray:
-    """The share of one sentence's stems that the other accounts for, less the share that the lexicon knows at all."""
-    distinct, places = np.unique(rows, return_inverse=True)
-    expected = of.surface.items["stems"][distinct] @ lexicon
-    expected.data = np.minimum(expected.data, STRONGEST_LINK)
-    stems = to.weighted("stems")[others]
-    best = np.zeros(lexicon.shape[1], np.float32)
-    np.maximum.at(best, lexicon.indices, np.minimum(lexicon.data, STRONGEST_LINK))
-    covered = row_dots(expected, stems, places, np.arange(len(others)))
-    return (COVERED * covered - COVERABLE * (stems @ best)) / (stems.sum(axis=1) + 10)
+def _stems(known: Sentences, judged: Sentences, rows: np.ndarray) -> Stems:
+    known_rows = np.full(len(judged.rows), -1)
+    _, here, there = np.intersect1d(judged.rows, known.rows, return_indices=True)
+    known_rows[here] = there
+    ones = weigh(known.surface.items["stems"], np.ones(1 << BITS, np.float32))
+    return Stems(ones, judged.surface.items["stems"], rows, known_rows[rows])
 
 
 def _translate(anchors: Sentences, goals: Sentences, judged: Sentences) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from longtail.errors import UsageError
-from longtail.mining.learning import associate
+from longtail.mining.coverage import associate
 from longtail.mining.neighbours import no_neighbours, unpack
 from longtail.mining.spelling import fold_look_alikes
 from longtail.mining.surface import words

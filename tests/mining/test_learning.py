@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
 
+from longtail.mining.coverage import Stems, coverage
 from longtail.mining.learning import Sentences, learned_score
 from longtail.mining.spaces import Space
 from longtail.mining.strangers import are_strangers
@@ -27,6 +31,33 @@ def test_wrong_pairs_do_not_confirm_themselves():
     known, rows = sides(mismatched), np.arange(200)
     own, other = (learned_score(known, known, rows, others) for others in (rows, np.roll(rows, 8)))
     assert abs(own.mean() - other.mean()) < 0.5
+
+
+def test_a_known_pair_does_not_hand_its_target_to_a_look_alike():
+    """The last source is the first again. It must not gain from the first's pair, which the first itself cannot."""
+    pairs, random = translations(60, 0), np.random.default_rng(0)
+    left, right = sides([*pairs, pairs[0]])
+    left.vectors[-1] = left.vectors[0]
+    right.vectors[:] = unit(left.vectors + 0.1 * random.standard_normal(left.vectors.shape))
+    known = [
+        side._replace(rows=side.rows[:60], surface=Surface.of(texts), vectors=side.vectors[:60])
+        for side, texts in zip((left, right), zip(*pairs, strict=True), strict=True)
+    ]
+    own, look_alike = learned_score(known, (left, right), np.array([0, 60]), np.array([0, 0]))
+    assert look_alike == pytest.approx(own, abs=0.3)
+
+
+@given(st.integers(0, 1000))
+def test_leaving_pairs_out_is_the_same_as_never_learning_them(seed):
+    random, rarities = np.random.default_rng(seed), np.ones(12, np.float32)
+    pair = random.integers(12, size=(2, 1))
+    known = random.random((12, 12)) < 0.3
+    known = [sparse.csr_array(np.float32(side)) for side in (known, known ^ (random.random((12, 12)) < 0.05))]
+    judged = [sparse.csr_array(side.multiply(np.linspace(0.1, 1, 12, dtype=np.float32))) for side in known]
+    rest, none = np.setdiff1d(np.arange(12), pair), np.array([-1])
+    left_out = [Stems(*side, rows, rows) for *side, rows in zip(known, judged, pair, strict=True)]
+    unseen = [Stems(side.known[rest], side.judged, side.rows, none) for side in left_out]
+    assert coverage(*left_out, rarities) == pytest.approx(coverage(*unseen, rarities), abs=1e-5)
 
 
 @pytest.mark.parametrize(("correction", "most"), [("centre", 1), ("whiten", 0.3), ("cbie", 0.2)])

@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from longtail.engines import Work
 from longtail.jobs.mine.arrays import Sized, as_column, as_matrix, read_arrays, write_arrays, write_bundle
 from longtail.jobs.mine.joins import Shelf, answers, look_up
 from longtail.jobs.mine.neighbours import Neighbours, lists_at
 from longtail.jobs.mine.profiles import Profile
-from longtail.mining import evidence
-from longtail.mining.evidence import Comparison, is_copy, rival_level
+from longtail.mining.evidence import ODD_LENGTH, Comparison, is_copy, rival_level, score_neighbours
 from longtail.mining.neighbours import unpack
 from longtail.mining.strangers import are_strangers
 from longtail.mining.surface import Surface
@@ -20,9 +18,6 @@ from longtail.storage import files
 
 BLOCK_ROWS = 8192
 FINALISTS = 4
-SPELLING_RIVALS = 8
-LEAST_COPY_SPELLING = 0.5
-
 
 Block = tuple[int, int]  # a range of the small side's rows
 
@@ -39,8 +34,7 @@ def find_finalists(work: Work, small: Profile, big: Profile, neighbours: Neighbo
 
     askers = [[f"{prefix}.parquet"] for prefix in scored]
     targets = look_up(work, "fetch finalists", askers, "target", big.side.index("row", "text", "vector"))
-    rivals = look_up(work, "fetch rivals", askers, "rivals", small.side.index("row", "text"))
-    fetched = list(zip(blocks, scored, targets, rivals, strict=True))
+    fetched = list(zip(blocks, scored, targets, strict=True))
     return work.map("check finalists", _check, fetched, small, big, sizes=sizes, unit="sentences")
 
 
@@ -60,7 +54,7 @@ def _list_targets(block: Block, forward: list[Sized], out: str) -> list[str]:
 
 
 def _score(item: tuple[Block, list[str]], small: Profile, big: Profile, forward: list[Sized], out: str) -> str:
-    """Writes the finalists' numbers, and their distinct targets with the rows of each one's rivals."""
+    """Writes the finalists' numbers, and their distinct targets."""
     block, fetched = item
     rows, rarities = np.arange(*block), np.stack([small.rarities(), big.rarities()])
     others, meaning = unpack(lists_at(forward, rows))
@@ -70,59 +64,38 @@ def _score(item: tuple[Block, list[str]], small: Profile, big: Profile, forward:
     back, back_meaning = unpack(as_matrix(neighbours["lists"], np.int64))
     texts = [table["text"].to_pylist() for table in (small.side.read(*block, "text"), neighbours)]
 
-    compared = Comparison(Surface.of(texts[0]), Surface.of(texts[1]), rarities)
-    spelling = np.zeros_like(meaning)
-    spelling[found] = compared.spelling(left, right)
-    ratio = compared.length_ratio(left, right)
-    score = (
-        evidence.MEANING * meaning[found]
-        - evidence.MEANING_OF_RIVALS * (rival_level(meaning, found)[left] + rival_level(back_meaning, back >= 0)[right])
-        + evidence.SPELLING * spelling[found]
-        - evidence.SPELLING_OF_RIVALS * rival_level(spelling, found)[left]
-        + compared.form(left, right)
-    )
-    order = np.lexsort((evidence.ODD_LENGTH * abs(ratio) - score, left))
+    compared = Comparison(Surface.of(texts[0]), Surface.of(texts[1]), rarities, left, right)
+    score, alike = score_neighbours(compared, meaning, found, rival_level(back_meaning, back >= 0))
+    ratio = compared.length_ratio()
+    order = np.lexsort((ODD_LENGTH * abs(ratio) - score, left))
     best = order[np.arange(len(order)) - np.searchsorted(left, left) < FINALISTS]
-    left, right, copies = left[best], right[best], spelling[found][best] > LEAST_COPY_SPELLING
+    left, right, copies = left[best], right[best], alike[best]
     copies[copies] = [is_copy(texts[0][a], texts[1][b]) for a, b in zip(left[copies], right[copies], strict=True)]
 
     kept, right = np.unique(right, return_inverse=True)
-    rivals = pa.array(back[kept, :SPELLING_RIVALS].tolist(), pa.list_(pa.int64()))
-    files.write_table(f"{out}.parquet", pa.table({"target": targets[kept], "rivals": rivals}))
+    files.write_table(f"{out}.parquet", pa.table({"target": targets[kept]}))
     write_arrays(f"{out}.npz", left=left, right=right, score=score[best], ratio=ratio[best], copies=copies)
     return out
 
 
-def _check(item: tuple[Block, str, list[str], list[str]], small: Profile, big: Profile, out: str) -> str:
-    """Adds what is worth its cost only for finalists: their targets' rivals in spelling, and each one's language."""
-    block, scored, fetched_targets, fetched_rivals = item
+def _check(item: tuple[Block, str, list[str]], small: Profile, big: Profile, out: str) -> str:
+    """Adds what is worth its cost only for finalists: their vectors, and whether they are in their side's language."""
+    block, scored, fetched = item
     left, right, score, ratio, copies = read_arrays(f"{scored}.npz").values()
-    kept = files.read_table([f"{scored}.parquet"])
-    rows, targets = np.arange(*block), kept["target"].to_numpy()
-    tables = small.side.read(*block, "text", "vector"), answers(fetched_targets, targets)
+    rows, targets = np.arange(*block), files.read_table([f"{scored}.parquet"])["target"].to_numpy()
+    tables = small.side.read(*block, "text", "vector"), answers(fetched, targets)
     strangers = []
     for number, (own, other, wanted) in enumerate(((small, big, rows), (big, small, targets))):
         texts, vectors = own.unpack(tables[number])
         strangers.append(are_strangers(texts, own.side.label, own.shares, other.side.label))
         write_bundle(f"{out}-{number}", wanted, texts, vectors)
-    back = pc.list_flatten(kept["rivals"]).to_numpy().reshape(-1, SPELLING_RIVALS)
-    rivals = _spelling_of_rivals(fetched_rivals, Surface.of(texts), back, np.stack([small.rarities(), big.rarities()]))
     write_arrays(
         f"{out}.npz",
         rows=rows[left],
         others=targets[right],
-        score=(score - evidence.SPELLING_OF_RIVALS * rivals[right]).astype(np.float32),
+        score=score.astype(np.float32),
         ratio=ratio,
         copies=copies,
         strangers=strangers[0][left] | strangers[1][right],
     )
     return out
-
-
-def _spelling_of_rivals(fetched: list[str], targets: Surface, back: np.ndarray, rarities: np.ndarray) -> np.ndarray:
-    """How much each target's own neighbours, in whatever block they are, resemble it in spelling."""
-    sources, left = np.unique(back[back >= 0], return_inverse=True)
-    compared = Comparison(Surface.of(answers(fetched, sources)["text"].to_pylist()), targets, rarities)
-    spelling = np.zeros(back.shape, np.float32)
-    spelling[back >= 0] = compared.spelling(left, np.nonzero(back >= 0)[0])
-    return rival_level(spelling, back >= 0)

@@ -14,7 +14,7 @@ from longtail.mining.calibration import Calibration
 from longtail.mining.evidence import ODD_LENGTH
 from longtail.storage import files
 
-CONFIDENT = 0.8
+CONFIDENT = 0.5  # a stricter cut learns less, and moves more with the input
 MOST_TO_FIT, MOST_TO_LEARN = 131_072, 8192
 
 Scored = tuple[str, str | None]  # a block of finalists, and what self-training adds to their scores

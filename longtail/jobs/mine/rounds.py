@@ -16,7 +16,7 @@ from longtail.mining.surface import Surface
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files
 
-FEWEST_TO_LEARN = 50
+FEWEST_TO_LEARN = 20
 
 
 def match_in_rounds(

@@ -11,12 +11,13 @@ from longtail.engines import Work
 from longtail.jobs.mine.arrays import Sized
 from longtail.jobs.mine.contest import ENDS, ROWS
 from longtail.jobs.mine.joins import answers, first_of_each, fold, index_tables, look_up, partitions_for, regroup
-from longtail.jobs.mine.matches import CONFIDENT, Matches
+from longtail.jobs.mine.matches import Matches
 from longtail.jobs.mine.shards import Side
 from longtail.mining.alignment import MOST_CELLS
 from longtail.mining.links import MOST_PAGES_A_LINK, hash_text, linked_pages
 from longtail.storage import files
 
+CONFIDENT = 0.8
 FEWEST_SHARED = 3  # a shared sentence is one vote for two pages, and a link is enough on its own
 BUNDLE_SENTENCES = 40_000
 PAGE_COLUMNS = ("id", "url", "keys", "lines")
