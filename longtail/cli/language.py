@@ -7,7 +7,7 @@ import typer
 
 import longtail
 from longtail.cli.options import with_settings
-from longtail.imports import hidden
+from longtail.imports import load_arrow
 from longtail.settings.language import EvaluationSettings, ModelSettings
 
 commands = typer.Typer()
@@ -27,8 +27,7 @@ def identify(
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    with hidden("pandas"):  # pyarrow looks for it once, which takes a fifth of a second
-        pa.array([])
+    load_arrow()
     tables = longtail.identify(file, **settings)
     endings = pa.array([f"\t{step / 1000:.3f}\n" for step in range(1001)])
     for table in tables:

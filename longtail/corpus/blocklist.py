@@ -1,7 +1,6 @@
 """A user's list of domains."""
 
 import re
-from functools import lru_cache
 
 from longtail.errors import UsageError
 from longtail.filters.hosts import DOMAIN, host_of
@@ -15,9 +14,8 @@ NOT_A_SITE = ("0.0.0.0", "127.0.0.1")  # how each line of a hosts file starts
 MOST_TITLE_ROWS = 5
 
 
-@lru_cache(maxsize=1)
-def read_domains(path: str, version: str | None = None) -> frozenset[str]:
-    """Every domain or URL in a file, which may have a title, a header and other cells. `version` renews the cache."""
+def read_domains(path: str) -> frozenset[str]:
+    """Every domain or URL in a file, which may have a title, a header and other cells."""
     domains: set[str] = set()
     rows = 0
     for number, line in enumerate(read_lines(path), 1):

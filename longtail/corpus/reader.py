@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from longtail.corpus.manifest import Manifest
-from longtail.corpus.schemas import DOCUMENTS, conform
+from longtail.corpus.schemas import DOCUMENTS, PER_LINE, conform
 from longtail.corpus.tags import read_tags, tagged_lines, with_tags
 from longtail.errors import UsageError
 from longtail.filters.language.labels import resolve_languages
@@ -16,7 +16,6 @@ from longtail.filters.lines import join_lines, keep_lines
 from longtail.settings.consumers import ReadSettings
 from longtail.storage import files
 
-PER_LINE = ("line_languages", "line_quality", "line_categories")
 MOST_NAMED = 8
 
 

@@ -24,6 +24,7 @@ LANGUAGE_COLUMNS = pa.schema(
     ]
 )
 QUALITY_COLUMNS = pa.schema([("line_quality", pa.list_(pa.float32())), ("line_categories", pa.list_(pa.string()))])
+PER_LINE = ("line_languages", *QUALITY_COLUMNS.names)
 
 DOCUMENTS = pa.schema(
     [

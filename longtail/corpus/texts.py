@@ -46,8 +46,8 @@ def extract_texts(pages: list[Page], source: str, extractor: str, mask: bool, bl
     clean = mask_url if mask else str
     rows, texts = [], []
     for page, reason in zip(pages, reasons, strict=True):
-        found = Extraction("", [], None, None, reason) if reason else next(extractions)
-        reason = found.opt_out or found.failure or (None if found.text else "no_text")
+        found = Extraction(failure=reason) if reason else next(extractions)
+        reason = found.removal
         texts.append("" if reason else found.text)
         rows.append(
             {

@@ -81,9 +81,8 @@ class LongtailExtractor(_BatchFilter):
         pages = [Page(doc.metadata.get("url"), None, 0, _utf8(doc), True, "utf-8") for doc in batch]
         verdicts: list[Verdict] = []
         for doc, found in zip(batch, extraction.extract_pages(pages, self.settings.extractor), strict=True):
-            reason = found.opt_out or found.failure or (None if found.text else "no_text")
-            doc.text = "" if reason else found.text
-            verdicts.append((False, reason) if reason else True)
+            doc.text = "" if found.removal else found.text
+            verdicts.append((False, found.removal) if found.removal else True)
         return verdicts
 
 

@@ -11,11 +11,11 @@ UNSURE_SCORE = 0.5
 
 # In the order of the pipeline. Any other reason is a page that could not be read.
 STAGES = {
-    "Allowed": ("blocklist", "noai", "tdm_reservation"),
+    "Allowed": ("blocklist", "takedown", "noai", "tdm_reservation"),
     "Has main text": (),
     "In a wanted language": ("other_languages",),
     "Passes the quality rules": ("too_short", "symbols", "repetition", "junk_lines", "no_language"),
-    "Distinct, and kept": ("exact_duplicate", "near_duplicate", "repeated_lines"),
+    "Distinct, and kept": ("exact_duplicate", "near_duplicate", "repeated_lines", "over_quota"),
 }
 
 

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from longtail.corpus.manifest import Counts
+from longtail.corpus.reasons import REASONS
 from longtail.corpus.schemas import PAIRS
 from longtail.reporting.findings import flags, funnel
 from longtail.reporting.measure import EXCERPT_BYTES, measure_documents, measure_pairs
@@ -94,3 +95,10 @@ def test_the_funnel_accounts_for_every_page():
     removed = Counter(noai=1, too_deep=2, a_later_reason=3, symbols=4, near_duplicate=5)
     steps = funnel(Counts(pages=100, other_languages=60, kept=Counter(deu_Latn=25), removed=removed))
     assert [step.left for step in steps] == [100, 99, 94, 34, 30, 25]
+
+
+def test_only_pages_that_could_not_be_read_count_as_without_main_text():
+    steps = funnel(Counts(pages=len(REASONS), removed=Counter(list(REASONS))))
+    assert {why for why, _ in steps[2].losses} == {
+        *("damaged_record", "no_text", "too_large", "too_deep", "parser_crash", "parser_timeout", "out_of_memory")
+    }

@@ -102,7 +102,7 @@ def _may_hold(file: pq.ParquetFile, group: int, starts: list[str]) -> bool:
 def _hosts(path: str) -> frozenset[str]:
     """Those of a list, or those that a dataset, or one language of it, has documents from."""
     if not files.filesystem(path).isdir(path):
-        hosts = read_domains.__wrapped__(path)
+        hosts = read_domains(path)
     else:
         documents = files.find(f"{path}/documents", ".parquet") or files.find(path, ".parquet")
         tables = files.stream_tables([name for name in documents if "/documents/" in name], ["url"])

@@ -25,6 +25,10 @@ class Extraction:
     opt_out: str | None = None  # noai or tdm_reservation
     failure: str | None = None  # too_large, too_deep, parser_crash, parser_timeout or out_of_memory
 
+    @property
+    def removal(self) -> str | None:
+        return self.opt_out or self.failure or (None if self.text else "no_text")
+
 
 def extract_pages(pages: Sequence[Page], extractor: str) -> list[Extraction]:
     """One result for each page. HTML is parsed in a child process, and plain text only has its lines cleaned."""

@@ -12,7 +12,7 @@ PROSE_LINE_LETTERS, VERSE_LINE_LETTERS, VERSE_LINE_WORDS = 25, 10, 2  # on avera
 # The least certainty and the most names with which a part differs from its page.
 # Lists of names and products are what small languages attract.
 SURE_PROSE, SURE_VERSE, SURE_LIST = (0.6, 0.65), (0.95, 0.3), (0.95, 0.25)
-CODE_SIGNS, MOST_SIGNS_PER_LETTER = b"#$()/<=>[\\]_{|}", 0.06  # code stays with the page that explains it
+CODE_SIGNS, MOST_SIGNS_PER_LETTER = b"#$()/<=>[\\]_{|}", 0.1  # code stays with the page that explains it
 
 
 class Groups(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from longtail.filters.privacy.context import before, is_amount
 
@@ -63,8 +63,11 @@ PLAIN = _Plain()
 
 
 def mask_phones(text: str, mask: str) -> str:
-    spans = [span for match in NUMBER.finditer(text.translate(PLAIN)) for span in _phones_in(match)]
-    places = [place for place, character in enumerate(text) if PLAIN[ord(character)]] if spans else []
+    plain = text if text.isascii() else text.translate(PLAIN)
+    spans = [span for match in NUMBER.finditer(plain) for span in _phones_in(match)]
+    places: Sequence[int] = range(len(text))
+    if spans and len(plain) < len(text):
+        places = [place for place, character in enumerate(text) if PLAIN[ord(character)]]
     cuts = [0, *(cut for start, end in spans for cut in (places[start], places[end - 1] + 1)), len(text)]
     return mask.join(text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
 

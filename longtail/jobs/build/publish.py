@@ -92,7 +92,7 @@ def _lay_out(language_bytes: Counter[str]) -> dict[str, tuple[int, int]]:
 
 def _publish_documents(item: tuple[int, Inbox], folder: str, batch: int, layout: Layout, out: str) -> Published:
     partition, paths = item
-    rows = files.read_table(paths)
+    rows = files.read_table(paths).combine_chunks()  # else each language's `take` would do that
     order = pc.sort_indices(rows, [("language", "ascending"), ("id", "ascending")])
     result, surveyed, all_twins = Published(), survey.Survey(), []
     for run in pc.value_counts(rows["language"].take(order)).to_pylist():

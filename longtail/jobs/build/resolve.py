@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import xxhash
 
 from longtail.corpus.manifest import Counts
-from longtail.corpus.schemas import DOCUMENTS, REMOVED, conform
+from longtail.corpus.schemas import DOCUMENTS, PER_LINE, REMOVED, conform
 from longtail.filters.dedup.groups import address_of, row_of
 from longtail.filters.dedup.repeats import is_surplus
 from longtail.filters.dedup.signatures import SIGNATURE_COLUMNS, hash_strings
@@ -26,7 +26,6 @@ from longtail.storage import files
 PARTITION = pa.field("partition", pa.int64())
 KEPT = pa.schema([*DOCUMENTS, *SIGNATURE_COLUMNS, PARTITION])
 LEFT_OUT = REMOVED.append(PARTITION)
-PER_LINE = ("lines", "line_languages", "line_quality", "line_categories")
 CLEAN = 0.5
 
 
@@ -120,12 +119,12 @@ def _cut_lines(
     surplus &= ~is_spared[documents]
     categories = pc.if_else(surplus, "repeated", rows["line_categories"].combine_chunks().flatten())
     keep &= ~surplus
-    for name in PER_LINE:
-        rows = rows.set_column(rows.column_names.index(name), name, keep_lines(rows[name].combine_chunks(), keep))
+    rows = conform(
+        rows, rows.schema, **{name: keep_lines(rows[name].combine_chunks(), keep) for name in ("lines", *PER_LINE)}
+    )
     counts.cut_lines += _tally(categories.filter(~keep & ~is_short[documents]))
     emptied = rows.filter(is_short)
-    emptied = emptied.set_column(rows.column_names.index("reason"), "reason", pa.repeat("repeated_lines", len(emptied)))
-    return rows.filter(~is_short), emptied
+    return rows.filter(~is_short), conform(emptied, rows.schema, reason=pa.repeat("repeated_lines", len(emptied)))
 
 
 def _documents(rows: pa.Table, layout: Layout) -> pa.Table:

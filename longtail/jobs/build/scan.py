@@ -1,6 +1,6 @@
 """The one pass over the HTML: read, extract, mask, identify and score. It tags, and leaves decisions for later."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -36,7 +36,7 @@ def model_versions(settings: ScanSettings) -> dict[str, str]:
         "line_quality": line_quality.version(settings.only(LineScoreSettings)),
     }
     if settings.blocklist:
-        versions["blocklist"] = digest(sorted(read_domains.__wrapped__(settings.blocklist)))
+        versions["blocklist"] = digest(sorted(read_domains(settings.blocklist)))
     return versions
 
 
@@ -44,7 +44,7 @@ def scan(
     piece: Piece, settings: ScanSettings, versions: dict[str, str], takedowns: tuple[str, ...] = (), *, out: str
 ) -> Output:
     output = Output(f"{out}.parquet")
-    blocked = read_domains(settings.blocklist, versions["blocklist"]) if settings.blocklist else ()
+    blocked = _blocked_domains(settings.blocklist, versions["blocklist"]) if settings.blocklist else ()
     with files.parquet_writer(output.path, SCANNED) as writer:
         for pages in page_batches(piece, output.reading):
             likely = preselect(pages, settings.only(LanguageSettings))
@@ -63,6 +63,12 @@ def scan(
             output.counts.other_languages += len(pages) - table["parent_id"].null_count
     output.counts.other_records = output.reading.other_records
     return output
+
+
+@lru_cache(maxsize=1)
+def _blocked_domains(path: str, version: str) -> frozenset[str]:
+    """Read once by a worker, and again when the `version` changes."""
+    return read_domains(path)
 
 
 @cache
