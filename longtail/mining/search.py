@@ -17,7 +17,7 @@ from longtail.mining.neighbours import NONE
 from longtail.mining.vectors import Codes, steps_per_unit
 
 TILE = {"cpu": (1024, 512), "cuda": (16_384, 32_768)}
-GROUP = 64
+GROUP, WIDE_GROUP = 16, 256  # neighbouring values give a maximum quickly only in wide groups
 
 Edge = tuple[np.ndarray, np.ndarray]  # of a tile: row numbers and neighbour lists
 
@@ -33,23 +33,20 @@ def search(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarr
 
 
 def search_with_torch(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarray, device: str) -> None:
-    """The same on any device, where sorting is dear: only the groups with the highest peaks are looked into."""
-    steps, lanes = steps_per_unit(held.codes.shape[1]), torch.arange(GROUP, device=device)
-    lists = [torch.from_numpy(side).to(device) for side in (forward, backward)]
+    """The same on any device."""
+    steps, lists = (
+        steps_per_unit(held.codes.shape[1]),
+        [torch.from_numpy(side).to(device) for side in (forward, backward)],
+    )
 
-    def improve(best: torch.Tensor, sums: torch.Tensor, rows: np.ndarray) -> None:
-        groups = sums[: len(best)].unflatten(1, (-1, GROUP))
-        peaks = groups.amax(2).long() << 32 | torch.arange(groups.shape[1], device=device)
-        chosen = peaks.topk(min(best.shape[1], groups.shape[1]), sorted=False).indices
-        places = (chosen[:, :, None] * GROUP + lanes).flatten(1)
-        found = sums[: len(best)].gather(1, places).long() * steps << 32 | places + int(rows[0])
-        best[:] = torch.cat([best, found.masked_fill_(places >= len(rows), NONE)], 1).topk(best.shape[1]).values
+    def improve(best: torch.Tensor, sums: torch.Tensor, first_row: int) -> None:
+        places = _highest(sums, best.shape[1])
+        found = sums.gather(1, places).long() * steps << 32 | places + first_row
+        best[:] = torch.cat([best, found], 1).topk(best.shape[1]).values
 
     for rows, columns, sums in _tiles(held, streamed, device):
-        if any(size % GROUP for size in sums.shape):
-            sums = functional.pad(sums, (0, -sums.shape[1] % GROUP, 0, -len(sums) % GROUP), value=NONE >> 32)
-        improve(lists[0][rows], sums, streamed.rows[columns])
-        improve(lists[1][columns], sums.T, held.rows[rows])
+        improve(lists[0][rows], sums, int(streamed.rows[columns.start]))
+        improve(lists[1][columns], sums.T, int(held.rows[rows.start]))
     forward[:], backward[:] = (side.cpu().numpy() for side in lists)
 
 
@@ -65,6 +62,24 @@ def _tiles(held: Codes, streamed: Codes, device: str) -> Iterator[tuple[slice, s
         for side, size in zip((left, right), TILE[device], strict=True)
     )
     return ((rows, columns, product(left[rows], right[columns])) for rows, columns in each_with_each(*cuts))
+
+
+def _highest(sums: torch.Tensor, count: int) -> torch.Tensor:
+    """The places of each row's highest values; of equal ones, the last.
+
+    Sorting is dear on a GPU and maxima are cheap, so only the groups with the highest peaks are looked into.
+    """
+    width, along_memory = sums.shape[1], sums.stride(1) == 1
+    if width <= count * GROUP:
+        keys = torch.add(torch.arange(width, device=sums.device), sums, alpha=1 << 32)
+        return keys.topk(min(count, width), sorted=False).indices
+    size = WIDE_GROUP if along_memory and width > count * WIDE_GROUP else GROUP
+    padded = functional.pad(sums, (0, -width % size), value=NONE >> 32) if width % size else sums
+    groups = padded.unflatten(1, (-1, size))
+    peaks = groups.amax(2) if groups.stride(2) == 1 else groups.permute(1, 2, 0).amax(1).T  # written in memory's order
+    chosen = _highest(peaks, count).sort().values
+    places = _highest(groups.gather(1, chosen[:, :, None].expand(-1, -1, size)).flatten(1), count)
+    return chosen.gather(1, places // size) * size + places % size
 
 
 @kernel

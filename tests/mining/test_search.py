@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -55,10 +57,11 @@ def test_sharding_changes_nothing(cut):
     assert np.array_equal(np.vstack([part[1] for part in parts]), backward)
 
 
-@given(st.integers(1, 1100), st.integers(1, 1100), st.sampled_from([1, 24]))
+@patch.dict(search.TILE, {"cpu:0": (300, 3500)})  # wide enough for groups of groups
+@given(st.integers(1, 400), st.integers(1, 4000), st.sampled_from([1, 24]))
 def test_the_gpu_code_gives_the_same_lists(small, big, width):
     left, right = Codes.of(vectors(small, 0, width), 7), Codes.of(vectors(big, 1, width), 5)
-    assert all(map(np.array_equal, neighbours(left, right, search.search_with_torch, "cpu"), neighbours(left, right)))
+    assert all(map(np.array_equal, neighbours(left, right, search.search_with_torch, "cpu:0"), neighbours(left, right)))
 
 
 def flat(count, seed):
