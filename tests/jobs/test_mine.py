@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -102,10 +103,10 @@ def test_other_inputs_or_settings_are_not_mixed_in(tmp_path):
 
 
 def test_a_run_that_died_while_publishing_ends_without_doubles(tmp_path, monkeypatch):
-    def write_table(path, table, real=mine.files.write_table):
+    def write_table(path, table, *more, real=mine.files.write_table):
         if "/pairs/" in path and rows(tmp_path / "out"):
             raise KeyboardInterrupt
-        return real(path, table)
+        return real(path, table, *more)
 
     monkeypatch.setattr(mine.choice, "FILE_ROWS", 4)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -185,6 +186,22 @@ def test_pages_are_paired_and_capped_alike_however_the_work_is_cut(tmp_path, mon
     cut_finely(monkeypatch, 250)
     assert longtail.mine(*sides, tmp_path / "cut", encoder=tiny_model(), max_big_side=200).notes == first.notes
     assert rows(tmp_path / "cut") == [row | {"score": pytest.approx(row["score"])} for row in rows(tmp_path / "out")]
+
+
+@pytest.mark.cluster
+@pytest.mark.skipif(not os.environ.get("LONGTAIL_AT_SCALE"), reason="LONGTAIL_AT_SCALE is not set")
+@pytest.mark.parametrize("engine", ["ray", "spark"])
+def test_an_engine_s_own_shuffle_gives_the_same_pairs(tmp_path, monkeypatch, engine):
+    pairs = [pair for number in range(3) for pair in add_translated_page(tmp_path, number)]
+    sides = [tmp_path / "documents" / label for label in LABELS.values()]
+    longtail.mine(*sides, tmp_path / "out", encoder=tiny_model(), max_big_side=20)
+    cut_finely(monkeypatch, 120)
+    monkeypatch.setattr(mine.shards, "SMALLEST_SHARD", 16)
+    monkeypatch.setattr(mine.shards, "SHELF_ROWS", 8)
+    monkeypatch.setattr(mine.finalists, "BLOCK_ROWS", 12)
+    monkeypatch.setattr("longtail.engines.shuffle.BUNDLE_BYTES", 1)
+    longtail.mine(*sides, tmp_path / "cut", encoder=tiny_model(), max_big_side=20, engine=engine, workers=2)
+    assert texts(tmp_path / "cut") == texts(tmp_path / "out") == sorted(pairs)
 
 
 def test_sentences_are_not_joined_across_lines(tmp_path):
