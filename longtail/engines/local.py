@@ -53,9 +53,7 @@ class LocalEngine:
 
     def _gpu_workers(self) -> list["_Worker"]:
         if self._gpus is None:
-            devices = _gpu_ids()[: self._workers]
-            tokenizers = {"RAYON_NUM_THREADS": str(self._workers // max(len(devices), 1))}  # one can't feed a GPU
-            self._gpus = [_Worker(tokenizers | {"CUDA_VISIBLE_DEVICES": device}) for device in devices]
+            self._gpus = [_Worker({"CUDA_VISIBLE_DEVICES": device}) for device in _gpu_ids()[: self._workers]]
         return self._gpus
 
 

@@ -1,5 +1,6 @@
 """Sentence encoders: text in, unit vectors out. Torch is imported only when one is loaded."""
 
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
@@ -12,6 +13,8 @@ from longtail.mining.encoders.checkpoint import check_layer, find_model, model_v
 from longtail.mining.sentences import tidy
 from longtail.mining.spelling import respell
 from longtail.settings.mining import EncoderSettings
+
+TOKENIZER_THREADS = 8
 
 
 class Encoder(Protocol):
@@ -37,6 +40,8 @@ def load_encoder(settings: EncoderSettings) -> Encoder:
     import torch
 
     folder, device = find_model(settings.encoder), best_device()
+    if device == "cuda":  # an engine gives its workers one thread, which cannot tokenize enough to feed a GPU
+        os.environ["RAYON_NUM_THREADS"] = str(min(TOKENIZER_THREADS, os.cpu_count() or 1))
     if recipe := read_recipe(folder, settings.encoder_layer):
         from longtail.mining.encoders.bert import BertEncoder
         from longtail.mining.int8 import has_int8_products
