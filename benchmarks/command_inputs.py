@@ -76,7 +76,7 @@ class Inputs:
     def words_tsv(self, path: Path, size: int) -> None:
         """A word for each ten rows, as a lexicon or as keywords."""
         words = dict.fromkeys(re.findall(r"\b[a-z]{5,}\b", " ".join(self._sentences("eng_Latn", size))))
-        _write_lines(path, (f"{word}\t{'ab'[n % 2]}" for n, word in enumerate(islice(words, size // 10 + 2))))
+        _write_lines(path, (f"{word}\t{'ab'[n // 20 % 2]}" for n, word in enumerate(islice(words, size // 10 + 2))))
 
     def votes_csv(self, path: Path, size: int) -> None:
         chance = random.Random(0)

@@ -56,7 +56,7 @@ class Case:
 
 
 PAGES = {"unit": "pages", "tiny": 20, "usual": 2500}
-TRANSLATE = "{english.csv} --target-language de --translator"
+TRANSLATE = "{english.csv} --source-language en --target-language de --translator"
 CLASSIFY = "--task classify --labels x,y --size {size}"
 CASES = [
     Case("demo", "--out {out}", engines=True),
@@ -100,7 +100,7 @@ CASES = [
     Case("classifier train, n-grams", "{english.csv} --out {out} --encoders ''", "rows", 30, 1000, makes="classifier"),
     Case("classifier predict", "{classifier@1000} {english.csv} --out {out}.csv", "rows", 10, 2000),
     Case("classifier evaluate", "{classifier@1000} {english.csv}", "rows", 10, 2000),
-    Case("classifier tag", "{classifier@1000} {+dataset} --languages de", **PAGES, engines=True),
+    Case("classifier tag", "{classifier@1000} {+dataset} --languages ca", **PAGES, engines=True),
     Case("classifier transfer", f"{TRANSLATE} llm {LLM} --out {{out}} --encoders ''", "rows", 50, 200, engines=True),
     Case("augment translate", f"{TRANSLATE} google-t5/t5-small --out {{out}}.csv", "rows", 1, 4, engines=True),
     Case("augment backtranslate", f"{TRANSLATE} llm {LLM} --out {{out}}.csv", "rows", 10, 200, engines=True),
