@@ -204,7 +204,8 @@ def _find_header(path: Location, head: list[str], headers: Sequence[Header]) -> 
         if found and sum(map(bool, found[-1][3])) > 1:
             break
     if not found:
-        raise UsageError(f"{path} has no header row naming {', '.join(min(headers, key=len))}: add one.")
+        simplest = min(headers, key=len)
+        raise UsageError(f"{path} has no header row naming {', '.join(simplest)}: add one.")
     _, position, delimiter, cells = min(found)
     names = [cell.lower() for cell in cells if cell]
     if len(set(names)) < len(names):
