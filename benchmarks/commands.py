@@ -96,13 +96,13 @@ CASES = [
     Case("annotate split", "{annotated} --out {out}", "items", 10, 200),
     Case("annotate aggregate", "{votes.csv} --out {out}.csv", "votes", 20, 50_000),
     Case("annotate score", "{votes.csv}", "votes", 20, 50_000),
-    Case("classifier train", "{english.csv} --out {out}", "rows", 30, 100),
+    Case("classifier train", "{english.csv} --out {out}", "rows", 30, 50),
     Case("classifier train, n-grams", "{english.csv} --out {out} --encoders ''", "rows", 30, 1000, makes="classifier"),
     Case("classifier predict", "{classifier@1000} {english.csv} --out {out}.csv", "rows", 10, 2000),
     Case("classifier evaluate", "{classifier@1000} {english.csv}", "rows", 10, 2000),
     Case("classifier tag", "{classifier@1000} {+dataset} --languages ca", **PAGES, engines=True),
     Case("classifier transfer", f"{TRANSLATE} llm {LLM} --out {{out}} --encoders ''", "rows", 50, 200, engines=True),
-    Case("augment translate", f"{TRANSLATE} google-t5/t5-small --out {{out}}.csv", "rows", 1, 4, engines=True),
+    Case("augment translate", f"{TRANSLATE} google-t5/t5-small --out {{out}}.csv", "rows", 1, 2, engines=True),
     Case("augment backtranslate", f"{TRANSLATE} llm {LLM} --out {{out}}.csv", "rows", 10, 200, engines=True),
     Case("augment substitute", "{english.csv} {words.tsv} --out {out}.csv", "rows", 10, 10_000),
     Case("augment keywords", "{english.csv} {words.tsv} --out {out}.csv", "rows", 10, 10_000),
@@ -171,7 +171,7 @@ def _command(name: str, arguments: list[str], way: str) -> list[str]:
 
 def row(case: Case, way: str, scale: float, usages: dict[str, Usage]) -> list[str]:
     tiny, usual, large = map(usages.get, SIZES)
-    is_clear = way in ("local", "api") and tiny and usual and large and usual.cpu > 1.25 * tiny.cpu
+    is_clear = way in ("local", "api") and tiny and usual and large and usual.cpu > 1.25 * tiny.cpu and case.usual >= 10 * case.tiny
     return [
         f"{case.size('usual', scale):,} {case.unit}" if case.unit else "",
         *(f"{usage.wall:.1f} ({usage.cpu:.1f})" if usage else "" for usage in (tiny, usual, large)),
