@@ -59,7 +59,7 @@ HINTS = {
     "comment": ("", "comment koment kommentar disqus respond reply review"),
     "forum": ("", "forum thread topic message answer question"),
     "related": ("", "related recommend popular similar teaser latest recent trending more excerpt card"),
-    "share": ("", "share sharing social follow facebook twitter print rating"),
+    "share": ("", "share sharing social follow facebook twitter _print rating"),
     "byline": ("time small", "meta byline author _date _time _tag categor _info_ signature _user"),
     "advert": ("", "_ad_ _ads advert sponsor promo reklam"),
     "product": ("", "product price faq accordion"),

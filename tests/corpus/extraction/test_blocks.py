@@ -62,6 +62,7 @@ def test_words_are_neither_fused_nor_split(lines, tag):
         ('div class="leftSidebar"', {"aside"}),
         ("div id=ad", {"advert"}),
         ("div id=shadow", set()),
+        ("div class='prettyprint footnotes informalexample'", set()),
         ("nav style='color: red; DISPLAY: none'", {"navigation", "hidden"}),
         ("div data-role=footer style='margin-bottom: 0'", set()),
     ],
