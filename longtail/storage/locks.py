@@ -4,6 +4,7 @@ import _thread
 import fcntl
 import logging
 import os
+import signal
 import tempfile
 import threading
 import time
@@ -71,7 +72,7 @@ def _leased(folder: str) -> Iterator[None]:
                     return _thread.interrupt_main()
         return None
 
-    with _locked(_sign_of_life(lease.holder), folder):
+    with _locked(_sign_of_life(lease.holder), folder), _interruptible(lost):
         with files.first_contact(folder):
             lease.acquire()
         _held[folder], keeper = lease, threading.Thread(target=keep, daemon=True)
@@ -92,6 +93,24 @@ def _leased(folder: str) -> Iterator[None]:
             del _held[folder]
             with suppress(Exception):  # out of reach, the lease lapses by itself
                 lease.release()
+
+
+@contextmanager
+def _interruptible(lost: threading.Event) -> Iterator[None]:
+    """A script's background job ignores interrupts. It must still take the one that says that its lease is lost."""
+
+    def interrupt(*_: object) -> None:
+        if lost.is_set():
+            raise KeyboardInterrupt
+
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        yield
+        return
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 class _Lease:

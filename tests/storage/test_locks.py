@@ -1,7 +1,9 @@
 import os
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -88,7 +90,9 @@ def test_a_run_whose_lease_was_taken_over_writes_no_manifest(leased, monkeypatch
     assert list(files.find(leased)) == [f"{leased}/_lease/2"]
 
 
-def test_a_run_whose_lease_was_taken_over_stops(leased):
+@pytest.mark.parametrize("on_interrupt", [signal.default_int_handler, signal.SIG_IGN])
+def test_a_run_whose_lease_was_taken_over_stops(leased, request, on_interrupt):
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, on_interrupt)))
     with pytest.raises(WorkLeft, match="took over"), sole_writer(leased):
         files.write_bytes(f"{leased}/_lease/2", b"elsewhere 0")
         for _ in range(1000):
