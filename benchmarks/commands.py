@@ -171,9 +171,12 @@ def _command(name: str, arguments: list[str], way: str) -> list[str]:
 
 def row(case: Case, way: str, scale: float, usages: dict[str, Usage]) -> list[str]:
     tiny, usual, large = map(usages.get, SIZES)
-    is_clear = way in ("local", "api") and tiny and usual and large and usual.cpu > 1.25 * tiny.cpu and case.usual >= 10 * case.tiny
+    size = f"{case.size('usual', scale):,} {case.unit}" if case.unit else ""
+    if way in ("ray", "spark"):  # their workers are not our children, so only the wall time is known
+        return [size, *(f"{usage.wall:.1f}" if usage else "" for usage in (tiny, usual, large)), "", ""]
+    is_clear = tiny and usual and large and usual.cpu > 1.25 * tiny.cpu and case.usual >= 10 * case.tiny
     return [
-        f"{case.size('usual', scale):,} {case.unit}" if case.unit else "",
+        size,
         *(f"{usage.wall:.1f} ({usage.cpu:.1f})" if usage else "" for usage in (tiny, usual, large)),
         f"{(large.cpu - tiny.cpu) / (usual.cpu - tiny.cpu):.0f}" if is_clear else "",
         ", ".join(f"{usage.megabytes:,.0f}" for usage in (usual or tiny, large) if usage),
