@@ -31,7 +31,10 @@ _END = regex.compile(
 _WITHIN_PILED_MARKS = regex.compile(r"(\p{M}{64})")  # normalising a run takes the square of its length
 _FULL_WIDTH_END = regex.compile(r"[。！？．][\p{Pe}\p{Pf}]{0,3}$")
 # Addresses, paths, file names and identifiers are in no language.
-_ASCII_RUN, _TECHNICAL = regex.compile(r"[!-~]{4,}"), regex.compile(r"://|/\w+/|\w_\w|\w\w[.@][a-z]{2}")
+_TECHNICAL = regex.compile(  # the mark comes first, since that is quick to scan for
+    r"[:/_.@] (?: (?<=:)// | (?<=/)\w+/ | (?<=\w_)\w | (?<=\w\w[.@])[a-z]{2} )", regex.VERBOSE
+)
+_ASCII_RUN = regex.compile(r"[!-~]{4,}")
 _LETTER, _WORD = regex.compile(r"\p{L}"), regex.compile(r"\p{Han}|[\p{L}\p{M}]{2,8}")
 
 
@@ -70,4 +73,6 @@ def is_text(sentence: str) -> bool:
         prose = _ASCII_RUN.sub(lambda run: " " if _TECHNICAL.search(run[0]) else run[0], sentence)
         if 2 * len(prose) < len(sentence) and len(_WORD.findall(prose)) < 3:
             return False
-    return len(_LETTER.findall(sentence)) >= max(2, (len(sentence) - sentence.count(" ")) / 3)
+    enough = max(2, (len(sentence) - sentence.count(" ")) / 3)
+    # The first test is quicker, and the second knows the newest scripts.
+    return sum(map(str.isalpha, sentence)) >= enough or len(_LETTER.findall(sentence)) >= enough

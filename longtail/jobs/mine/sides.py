@@ -1,9 +1,10 @@
 """Reads a side into tables of sentences, and names its language."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 
 import pyarrow as pa
 import xxhash
@@ -19,13 +20,13 @@ from longtail.mining.strangers import label_shares
 from longtail.storage import files
 
 SENTENCES = pa.schema([("key", pa.int64()), ("id", pa.string()), ("text", pa.string()), ("url", pa.string())])
-PART_ROWS = 200_000
+PART_ROWS = 50_000
 IDENTIFIED_LINES = 2000
 
 
 @dataclass(frozen=True)
 class Read:
-    """What one input file gave."""
+    """What a file of documents gave, or a part of another file."""
 
     parts: dict[str, int]  # files of SENTENCES, and their rows
     content: str  # a hash of them
@@ -50,17 +51,26 @@ def find_side(path: str) -> list[str]:
 
 
 def read_files(work: Work, paths: Sequence[str]) -> list[Read]:
-    return work.map("read sentences", _read_file, stamps(paths), unit="files")
+    """Only one task can read a file, so it does no more than cut it into parts."""
+    cut = work.map("read sentences", _cut, stamps(paths), unit="files")
+    return work.map("sift sentences", _sift, [part for parts in cut for part in parts], unit="parts")
 
 
-def _read_file(stamped: tuple[str, str], out: str) -> Read:
-    return write_sentences(read_sentences(stamped[0]), out)
-
-
-def write_sentences(sentences: Iterable[Sentence], out: str) -> Read:
-    parts, content, skipped = dict[str, int](), xxhash.xxh3_128(), 0
-    present = (sentence for sentence in sentences if sentence[1])
+def _cut(stamped: tuple[str, str], out: str) -> list[str]:
+    parts, present = list[str](), filter(itemgetter(1), read_sentences(stamped[0]))
     while batch := list(islice(present, PART_ROWS)):
+        table = pa.table(list(zip(*batch, strict=True)), SENTENCES.remove(0))
+        parts.append(files.write_table(f"{out}-{len(parts)}.parquet", table))
+    return parts
+
+
+def _sift(part: str, out: str) -> Read:
+    return write_sentences(zip(*files.read_table([part]).to_pydict().values(), strict=True), out)
+
+
+def write_sentences(sentences: Iterator[Sentence], out: str) -> Read:
+    parts, content, skipped = dict[str, int](), xxhash.xxh3_128(), 0
+    while batch := list(islice(sentences, PART_ROWS)):
         rows = [(sentence_key(text), name, text, url) for name, text, url in batch if is_text(text)]
         skipped += len(batch) - len(rows)
         content.update(repr(rows).encode())
