@@ -16,16 +16,17 @@ from longtail.storage.userfiles import Row
 
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 # Numbers, bare signs and single words such as @handle can call nothing, and are common as ids and labels.
-_HARMLESS = re.compile(r"[-+][-+/]*|[-+]\d*[.,]?\d+([eE][-+]?\d+)?|[-+@]\w+")
+_HARMLESS = re.compile(r"[-+]+|[-+]\d*[.,]?\d+([eE][-+]?\d+)?|[-+@]\w+")
 
 
 def as_text(cell: str) -> str:
     """The cell, behind an apostrophe if a spreadsheet would run it as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
+    return f"'{cell}" if _is_risky(cell) and cell.strip("+-/") else cell
 
 
 def from_text(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    """An apostrophe before harmless text, as in `'+380501234567`, is the user's own."""
+    return cell[1:] if cell.startswith("'") and _is_risky(cell) else cell
 
 
 def cell_text(value: object) -> str:
@@ -65,6 +66,10 @@ def write_jsonl(path: str, rows: Iterable[Row]) -> None:
 
 def write_json(path: str, value: object) -> None:
     files.write_bytes(path, _json(value, indent=1).encode(errors="replace"))
+
+
+def _is_risky(cell: str) -> bool:
+    return bool(_FORMULA.match(cell)) and not _HARMLESS.fullmatch(cell.lstrip("'"))
 
 
 def _cells(values: list[Any]) -> list[Any]:

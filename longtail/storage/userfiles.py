@@ -14,8 +14,6 @@ from itertools import chain, groupby, islice
 from typing import Any, TextIO
 from zipfile import BadZipFile
 
-import pyarrow as pa
-
 from longtail.errors import UsageError
 from longtail.settings.base import Location
 from longtail.storage import files
@@ -62,7 +60,7 @@ def read_blocks(
     if is_delimited(path):
         blocks = _delimited_blocks(path, headers, keep_empty)
     elif name.endswith(".parquet"):
-        blocks = _parquet_blocks(path)
+        blocks = _parquet_blocks(path, None if others is None else list(chain(others, *headers)))
     else:
         blocks = _json_blocks(read_json_list(path) if name.endswith(".json") else _json_lines(path))
     number, header = 1, None
@@ -73,11 +71,7 @@ def read_blocks(
         if missing := [column for column in header if column not in block]:
             raise UsageError(f"Row {number} of {path} has no {missing[0]!r}: add that column.")
         number += len(next(iter(block.values()), ()))
-        yield {
-            column: cells.to_pylist() if isinstance(cells, pa.Array) else cells
-            for column, cells in block.items()
-            if others is None or column.lower() in wanted
-        }
+        yield {column: cells for column, cells in block.items() if others is None or column.lower() in wanted}
 
 
 def read_json_list(path: Location) -> list[Row]:
@@ -131,13 +125,12 @@ def _transposed(names: Sequence[str], rows: Iterator[Iterable[Any]]) -> Iterator
         yield {name: cells for name, cells in zip(names, zip(*some, strict=True), strict=True) if name}
 
 
-def _parquet_blocks(path: Location) -> Iterator[Columns]:
+def _parquet_blocks(path: Location, only: Header | None) -> Iterator[Columns]:
     try:
         for table in files.stream_tables([files.locate(path)]):
-            yield from (
-                dict(zip(table.column_names, batch.columns, strict=True)) for batch in table.to_batches(BLOCK_ROWS)
-            )
-    except (FileNotFoundError, ValueError) as error:
+            needed = [name for name in table.column_names if not only or _fitting(only, [[name.strip()]])]
+            yield from (batch.to_pydict() for batch in table.select(needed).to_batches(BLOCK_ROWS))
+    except (FileNotFoundError, ValueError, LookupError, OverflowError) as error:
         raise UsageError(f"Cannot read {path} as Parquet ({error}): check the file.") from None
 
 

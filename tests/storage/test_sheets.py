@@ -18,3 +18,8 @@ def test_ids_and_labels_stay_as_they_are(cell):
 @given(st.text("'=+-@1a( \t", max_size=6))
 def test_what_we_write_reads_back(cell):
     assert from_text(as_text(cell)) == cell
+
+
+@pytest.mark.parametrize("cell", ["'+380501234567", "'-1", "'@handle"])
+def test_an_apostrophe_that_we_would_not_write_is_the_users(cell):
+    assert from_text(cell) == as_text(cell) == cell

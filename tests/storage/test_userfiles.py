@@ -1,5 +1,7 @@
 import json
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from longtail.errors import UsageError
 from longtail.storage import files
 from longtail.storage.sheets import from_text, write_sheet
-from longtail.storage.userfiles import read_lines, read_rows
+from longtail.storage.userfiles import BLOCK_ROWS, read_lines, read_rows
 
 
 @pytest.mark.parametrize(
@@ -99,3 +101,20 @@ def test_any_bytes_give_rows_or_one_sentence(tmp_path_factory, pieces, ending):
         assert all("text" in row for row in read_rows(path, ["text"]))
     except UsageError as error:
         assert str(path) in str(error)
+
+
+@pytest.mark.parametrize("odd", [pa.array([b"\xff"]).view(pa.string()), pa.array([2**62], pa.timestamp("ms"))])
+def test_a_parquet_value_that_python_cannot_hold_is_named_if_it_is_needed(tmp_path, odd):
+    pq.write_table(pa.table({"Text": ["a"], "odd": odd}), path := tmp_path / "a.parquet")
+    assert list(read_rows(path, ["text"], others=())) == [{"text": "a"}]
+    with pytest.raises(UsageError, match="as Parquet"):
+        list(read_rows(path, ["text"]))
+    with pytest.raises(UsageError, match="has no 'label'"):
+        list(read_rows(path, ["label"], others=()))
+
+
+@pytest.mark.parametrize("rows", [BLOCK_ROWS - 1, BLOCK_ROWS, 2 * BLOCK_ROWS + 1])
+def test_no_row_is_lost_between_blocks(tmp_path, rows):
+    (tmp_path / "a.csv").write_text("text,id\n" + "".join(f'"a\n\n{at}",{at},\n,\nb\n' for at in range(rows)))
+    expected = [row for at in range(rows) for row in ({"text": f"a\n\n{at}", "id": str(at)}, {"text": "b", "id": ""})]
+    assert list(read_rows(tmp_path / "a.csv", ["text"])) == expected
