@@ -161,7 +161,7 @@ def _median_seconds(votes: Votes) -> dict[str, float]:
 
 def _seconds(cell: str) -> float:
     try:
-        return float(cell.replace(",", "."))
+        return float(cell)
     except ValueError:
         return nan
 

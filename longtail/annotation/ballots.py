@@ -27,7 +27,7 @@ class Ballots(NamedTuple):
         item, worker, label = map(Column.joined, zip(*parts, strict=True))
         order = np.argsort(keys := item.places * len(worker.names) + worker.places, kind="stable")
         last = order[np.diff(keys[order], append=-1) != 0]
-        label = label.take(last) if len(last) < len(order) else Column(label.names, label.places[last])
+        label = label.take(last)
         ranks = sorted(range(len(label.names)), key=label.names.__getitem__)
         label = Column([label.names[place] for place in ranks], np.argsort(ranks)[label.places])
         return cls(Column(item.names, item.places[last]), Column(worker.names, worker.places[last]), label)

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
-from longtail.annotation.spelling import folded
+from longtail.annotation.spelling import caseless, folded
 from longtail.annotation.votes import LABEL
 from longtail.errors import UsageError
 from longtail.settings.annotation import FormSettings, Task
@@ -62,9 +62,10 @@ def make_form(task: Task, settings: FormSettings, languages: Iterable[str] = ())
 
 def one_of(value: object, allowed: list[str]) -> str:
     """The allowed answer that `value` spells, or else nothing."""
-    spellings = {"true": "1", "false": "0"} if allowed == ["0", "1"] else {}  # a spreadsheet's ticks
-    spellings |= {folded(label): label for label in allowed}
-    return spellings.get(folded(cell_text(value)), "")
+    given = cell_text(value)
+    spellings = {word: tick for word, tick in (("true", "1"), ("false", "0")) if tick in allowed}
+    spellings |= {key(label): label for key in (folded, caseless) for label in allowed}
+    return spellings.get(caseless(given)) or spellings.get(folded(given), "")
 
 
 def draft_guidelines(task: Task) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from longtail.annotation.ballots import Ballots
 from longtail.annotation.columns import Column, Table, read_columns, texts, value_of
-from longtail.annotation.spelling import respelled, usual_spellings
+from longtail.annotation.spelling import caseless, respelled, usual_spellings
 from longtail.annotation.votes import LABEL, Votes
 from longtail.errors import UsageError
 from longtail.storage.sheets import cell_text
@@ -31,6 +31,7 @@ NAMES = {
 _HEADERS = [[prefix + name] for prefix in ("", "OUTPUT:", "Answer.") for name in NAMES["label"]]
 _NOT_A_VOTE = re.compile(r"(golden|hint|input)[:.]", re.IGNORECASE)  # as Toloka and MTurk mark them
 _NESTED = re.compile(r'\[?\{"|\[\[["\d]')  # how Label Studio's CSV holds spans and several choices
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
     for role, ids in (("item", item), ("worker", worker)):
         if "" in ids.names:
             raise UsageError(f"Row {ids.values().index('') + 1} of {path} names no {role}: fill it in.")
-    worker = respelled(worker, usual_spellings(worker))
+    worker = respelled(worker, usual_spellings(worker, caseless))
     if not questions and (asked_in := _question_column(item, worker, table, path)):
         for question, rows in texts(table.pop(asked_in)).groups():
             _add_answers(votes, question, Ballots(item, worker, answers[LABEL]).take(rows), path)
@@ -52,7 +53,7 @@ def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
         for question, label in answers.items():
             _add_answers(votes, question, Ballots(item, worker, label), path)
     if timed := _find_column(table, "seconds"):
-        votes.seconds.append(Ballots(item, worker, texts(table.pop(timed))))
+        votes.seconds.append(Ballots(item, worker, _with_decimal_points(texts(table.pop(timed)))))
     _add_columns(votes, item, table)
 
 
@@ -123,6 +124,13 @@ def _listed(text: str) -> list[Any] | None:
         with suppress(ValueError, RecursionError):
             return json.loads(text)
     return None
+
+
+def _with_decimal_points(times: Column) -> Column:
+    """`1,200` is 1.2 beside `7,25`, or if every time has a comma. Beside `45`, it is 1200."""
+    commas = [time for time in times.names if "," in time]
+    thousands = len(commas) < sum(map(bool, times.names)) and all(map(_THOUSANDS.fullmatch, commas))
+    return times.renamed(lambda time: time.replace(",", "" if thousands else "."))
 
 
 def _add_columns(votes: Votes, item: Column, table: Table) -> None:

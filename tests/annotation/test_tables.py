@@ -56,3 +56,14 @@ def test_json_rows_may_differ_in_their_columns_and_keep_their_types(tmp_path):
     found = longtail.annotate.aggregate(tmp_path / "votes.jsonl")
     expected = [("1", "True", None, None), ("2", "1", ["x"], None), ("3", "1", None, 0.5)]
     assert [(row["item"], row["label"], row["tags"], row["score"]) for row in found] == expected
+
+
+def test_a_final_period_joins_labels_but_no_workers(tmp_path):
+    (tmp_path / "v.csv").write_text("item,worker,label\na,Al,so\na,Al.,So.\na,Bo,so\na,Cy,so...\n")
+    assert longtail.annotate.aggregate(tmp_path / "v.csv")[0]["tally"] == "3 for so; 1 for so..."
+
+
+@pytest.mark.parametrize(("other", "seconds"), [("45", 1200), ("7,25", 1.2), ("0,450", 1.2), ("12,000", 1.2)])
+def test_a_comma_in_a_time_is_read_as_its_column_tells(tmp_path, other, seconds):
+    (tmp_path / "v.tsv").write_text(f"item\tworker\tlabel\tseconds\na\tann\tx\t1,200\na\tbob\tx\t{other}\n")
+    assert longtail.annotate.score(tmp_path / "v.tsv").annotators[0].seconds == seconds

@@ -192,6 +192,19 @@ def test_split_takes_only_the_votes_that_the_form_offers(tmp_path):
             longtail.annotate.split([folder, path], parts)
 
 
+@pytest.mark.parametrize(
+    ("classes", "given", "expected"), [("1,1.", ["1.", "1"], ["1", "1."]), ("1,0", [True, False], ["0", "1"])]
+)
+def test_each_class_of_a_form_keeps_its_votes(tmp_path, classes, given, expected):
+    folder, parts = tmp_path / "round", tmp_path / "parts"
+    longtail.annotate.sample(texts(tmp_path, 2), folder, task="classify", labels=classes)
+    votes = [
+        {"item": one.id, "worker": "ann", "label": vote} for one, vote in zip(items_of(folder), given, strict=True)
+    ]
+    longtail.annotate.split([folder, write_jsonl(tmp_path / "v.jsonl", votes)], parts, test_share=0)
+    assert sorted(row["label"] for row in jsonl(parts / "train.jsonl")) == expected
+
+
 def test_a_class_that_no_list_names_is_still_an_answer(tmp_path):
     longtail.annotate.sample(texts(tmp_path, 1), tmp_path / "round", task="classify", labels="joy,fear", multiple=True)
     votes = [{"item": item.id, "worker": "ann", "label": ["Joy"]} for item in items_of(tmp_path / "round")]
