@@ -2,16 +2,18 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import xxhash
 
 from longtail.corpus.dataset import MANIFEST, read_manifest
 from longtail.corpus.reader import document_files
 from longtail.errors import UsageError
+from longtail.mining.inputs import read_sentences
 from longtail.mining.sentences import is_text, split_sentences
 from longtail.settings.base import Location
 from longtail.storage import files
-from longtail.storage.userfiles import is_table, plain_name, read_lines, read_rows
+from longtail.storage.userfiles import HEADER_SEARCH_LINES, is_table, plain_name, read_lines, read_rows
 from longtail.training.tables import tidy
 
 
@@ -67,7 +69,15 @@ def _texts(path: str, language: str | None) -> Iterator[str]:
         sources = [name for names in found.values() for name in names]
     elif not is_table(path) and not files.filesystem(path).isdir(path):
         return read_lines(path)
+    elif plain_name(path).endswith(".tsv") and not _has_header(path):
+        return (text for _, text, _ in read_sentences(path))
     return (text for _, text in read_documents(sources))
+
+
+def _has_header(path: str) -> bool:
+    """Else it holds lines of `id<TAB>sentence`, in which quotation marks are text."""
+    rows = ([cell.strip(' "') for cell in line.lower().split("\t")] for line in read_lines(path))
+    return any("text" in row and row != ["id", "text"] for row in islice(rows, HEADER_SEARCH_LINES))
 
 
 def _tables(source: str) -> list[str]:

@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress
 
 import numpy as np
 from pydantic import BaseModel
@@ -116,8 +115,19 @@ def _name_slips(examples: Examples, path: str, guessed: bool) -> None:
     strong = np.flatnonzero(examples.levels.max(axis=1) > 1)
     if guessed and len(strong) == 1:
         raise UsageError(f"Only row {strong[0] + 1} of {path} has a level above 1: mend it, or give --task intensity.")
-    if examples.task.exclusive and (lone := list(compress(examples.task.labels, examples.levels.sum(axis=0) == 1))):
-        log.warning("Note: these classes have a single row, and may be slips: %s.", ", ".join(lone[:8]))
+    if examples.task.exclusive:
+        counts = dict(zip(examples.task.labels, examples.levels.sum(axis=0).tolist(), strict=True))
+        last = examples.task.labels[examples.levels[-1].argmax()]
+        total = sum(_whole_number(label) * count for label, count in counts.items() if label != last)
+        if counts[last] == 1 and _whole_number(last) in {total, len(examples.texts) - 1} - {0}:
+            raise UsageError(f"The last row of {path} looks like a total ({last}): delete it, or else move it up.")
+        if lone := [label for label, count in counts.items() if count == 1]:
+            log.warning("Note: these classes have a single row, and may be slips: %s.", ", ".join(lone[:8]))
+
+
+def _whole_number(label: str) -> int:
+    """0 for a word, as in a spreadsheet's sum."""
+    return int(key) if re.fullmatch(r"-?\d{1,15}", key := _class_key(label)) else 0
 
 
 def _label_columns(table: Table) -> list[str]:

@@ -62,7 +62,8 @@ def _ridges(features: np.ndarray, targets: np.ndarray, penalties: Sequence[float
     product, right = (standard @ standard.T, wanted) if wide else (standard.T @ standard, standard.T @ wanted)
     for penalty in penalties:
         damped = product.copy()
-        damped[np.diag_indices_from(damped)] += penalty * features.shape[1]
+        # With many copies of a few texts, a smaller penalty would drown in the product's rounding errors.
+        damped[np.diag_indices_from(damped)] += max(penalty, 2e-6 * len(features)) * features.shape[1]
         solved = linalg.cho_solve(linalg.cho_factor(damped.T, overwrite_a=True), right)
         weights = ((standard.T @ solved if wide else solved) / spread[:, None]).astype(np.float64)
         yield Line(weights, usual - centre @ weights)

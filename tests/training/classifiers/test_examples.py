@@ -50,6 +50,9 @@ def test_pairs_keep_their_order(tmp_path):
         ("text,label\na,x\nb,x", "1 classes"),
         ("text,topic,author\na,x,y", "name them with --labels"),
         ("text,joy,fear\n" + "a,1,0\n" * 9 + "b,0,2", "Only row 10 .* above 1"),
+        ("text,label\n" + "a,1\nb,0\nc,2\n" * 4 + "Summe,12.0", "last row .* total"),
+        ("text,label\n" + "a,-1\nb,-1\nc,1\n" * 4 + ",-4", "last row .* total"),
+        ("text,label\n" + "a,x\nb,y\n" * 5 + "Rows,10", "last row .* total"),
         ("text,label\n", "no rows"),
         ("words,label\na,x", "no header row naming text"),
     ],
@@ -71,3 +74,8 @@ def test_usual_column_names(tmp_path):
 def test_a_flag_beside_a_column_of_classes_is_not_guessed(tmp_path):
     with pytest.raises(UsageError, match="--labels"):
         read(tmp_path, "text,sentiment,verified\n" + "a,pos,True\nb,neg,False\n" * 4)
+
+
+@pytest.mark.parametrize("rare", ["2", "0", "other"])
+def test_a_rare_class_in_the_last_row_is_no_total(tmp_path, rare):
+    assert rare in read(tmp_path, "text,label\n" + "a,1\nb,-1\n" * 5 + f"c,{rare}").task.labels
