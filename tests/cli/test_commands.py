@@ -73,8 +73,12 @@ extras = "torch scipy sklearn anyascii transformers sentence_transformers faiss 
 sys.modules.update(dict.fromkeys(extras.split()))
 import longtail.errors, longtail.jobs
 for job in pkgutil.iter_modules(longtail.jobs.__path__):
+    if job.name.startswith("_"):
+        continue
     try:
-        getattr(longtail, job.name)
+        loaded = getattr(longtail, job.name)
+        for name in getattr(loaded, "__all__", ()):  # a group's functions load on first use
+            getattr(loaded, name)
     except longtail.errors.UsageError:
         print(job.name)
 """
