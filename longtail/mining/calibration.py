@@ -29,7 +29,7 @@ USUAL, UNCERTAINTY = np.array(
 ).T
 PARAPHRASE_HEIGHT, PARAPHRASE_DEVIATION, PARAPHRASES_WITH_TAIL = 6.8, 2.5, 3
 TAIL_TAKEN = 1.8  # where translations abound, related sentences are mostly taken by their own
-USUAL_LEVEL = 6.5  # counts as one more decoy
+USUAL_LEVEL, USUAL_LEVEL_WORTH = 6.5, 4  # the decoys' median where there are few, and how many it counts as
 MISFIT = 0.06  # no mixture gives a bin's count more closely than this, however many sentences there are
 EDGES = np.r_[np.arange(-1, 10, 0.75), np.arange(10.25, 32, 1.5)]
 HEIGHTS = np.r_[-2, (EDGES[1:] + EDGES[:-1]) / 2, 40]  # of the bins
@@ -46,7 +46,8 @@ class Calibration:
     @classmethod
     def fit(cls, matches: np.ndarray, decoys: np.ndarray) -> Self:
         """From the scores of the matches and of the decoys, or of a fair sample of each, in any order."""
-        level = np.median(np.r_[decoys, USUAL_LEVEL])
+        median = np.median(np.r_[decoys, USUAL_LEVEL])
+        level = np.average([median, USUAL_LEVEL], weights=[len(decoys), USUAL_LEVEL_WORTH])
         counts = np.bincount(np.searchsorted(EDGES, matches - level), minlength=len(HEIGHTS))
         mixtures, weights = _plausible_mixtures(counts)
         wrong, right = _shares(mixtures)

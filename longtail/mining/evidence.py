@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from longtail.mining.neighbours import NEIGHBOURS
 from longtail.mining.spelling import fold_look_alikes
 from longtail.mining.surface import KINDS, Overlap, Surface, overlap, words
 
@@ -15,7 +16,7 @@ MEANING, MEANING_OF_RIVALS = 20, 10.5
 SPELLING, SPELLING_OF_RIVALS, ODD_NAMES = 0.33, 0.3, 0.3
 SHARED_MARKS, ODD_MARKS, ODD_NUMBERS = 0.6, 0.42, 0.42
 LENGTH, ODD_LENGTH = 2.4, 3.6
-RIVALS = 4
+RIVALS, USUAL_RIVAL = 4, 0.25
 COPIED_WORDS, COPIED_LETTERS = 0.9, 0.4
 
 
@@ -61,16 +62,16 @@ def score_neighbours(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The score of each pair but for its length ratio, and whether it is spelled so alike that it may be a copy.
 
-    `meaning` has a row of cosines for each left sentence, where `found` marks the pairs. `levels` is the `rival_level`
-    of each right sentence.
+    `meaning` has a row of cosines for each left sentence, where `found` marks the pairs. `levels` is the
+    `meaning_level` of each right sentence.
     """
     letters, spelling = compared.spelling(), np.zeros_like(meaning)
     spelling[found] = np.sqrt(letters.in_place)  # a translation keeps the order of names, and a retelling seldom does
     score = (
         MEANING * meaning[found]
-        - MEANING_OF_RIVALS * (rival_level(meaning, found)[compared.rows] + levels[compared.others])
+        - MEANING_OF_RIVALS * (meaning_level(meaning, found)[compared.rows] + levels[compared.others])
         + SPELLING * spelling[found]
-        - SPELLING_OF_RIVALS * rival_level(spelling, found)[compared.rows]
+        - SPELLING_OF_RIVALS * _rival_level(spelling, found)[compared.rows]
         - ODD_NAMES * compared.odd_names()
         + compared.form()
         + LENGTH * compared.length()  # short sentences resemble each other by chance
@@ -78,7 +79,13 @@ def score_neighbours(
     return score, 2 * letters.shared > COPIED_LETTERS * (2 * letters.shared + letters.odd)
 
 
-def rival_level(similarities: np.ndarray, present: np.ndarray) -> np.ndarray:
+def meaning_level(cosines: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """A side too small to fill a list has no close rivals, and keeps part of its mean. The usual level stands in."""
+    level, counts = _rival_level(cosines, present), present.sum(axis=1)
+    return np.where(counts < NEIGHBOURS, np.maximum(level, USUAL_RIVAL * (1 + 1 / counts.clip(min=1))), level)
+
+
+def _rival_level(similarities: np.ndarray, present: np.ndarray) -> np.ndarray:
     """For each row, the mean of the next best similarities after the best, which may be the translation."""
     rivals = np.sort(np.where(present, similarities, -np.inf), axis=1)[:, -RIVALS - 1 : -1]
     return np.where(rivals > -np.inf, rivals, 0).sum(axis=1) / np.maximum((rivals > -np.inf).sum(axis=1), 1)

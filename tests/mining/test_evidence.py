@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from longtail.mining.evidence import Comparison, score_neighbours
+from longtail.mining.evidence import Comparison, meaning_level, score_neighbours
 from longtail.mining.surface import Surface
 
 SOURCE = "Erdogan landeše w Berlinje, a Merkel jeho 28. septembra w Hamburgu witaše."
@@ -28,6 +28,11 @@ def scores(targets):
 def test_another_order_name_or_number_counts_against_a_pair(related):
     (right, wrong), _ = scores([TRANSLATION, related])
     assert right > wrong + 0.5
+
+
+def test_a_tiny_side_does_not_lack_rivals():
+    present = np.arange(12) < np.array([[1], [3], [12]])
+    assert meaning_level(np.full((3, 12), 0.1), present) == pytest.approx([0.5, 1 / 3, 0.1])
 
 
 def test_only_what_is_spelled_alike_may_be_a_copy():

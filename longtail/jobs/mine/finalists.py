@@ -10,7 +10,7 @@ from longtail.jobs.mine.arrays import Sized, as_column, as_matrix, read_arrays, 
 from longtail.jobs.mine.joins import Shelf, answers, look_up
 from longtail.jobs.mine.neighbours import Neighbours, lists_at
 from longtail.jobs.mine.profiles import Profile
-from longtail.mining.evidence import ODD_LENGTH, Comparison, is_copy, rival_level, score_neighbours
+from longtail.mining.evidence import ODD_LENGTH, Comparison, is_copy, meaning_level, score_neighbours
 from longtail.mining.neighbours import unpack
 from longtail.mining.strangers import are_strangers
 from longtail.mining.surface import Surface
@@ -65,7 +65,7 @@ def _score(item: tuple[Block, list[str]], small: Profile, big: Profile, forward:
     texts = [table["text"].to_pylist() for table in (small.side.read(*block, "text"), neighbours)]
 
     compared = Comparison(Surface.of(texts[0]), Surface.of(texts[1]), rarities, left, right)
-    score, alike = score_neighbours(compared, meaning, found, rival_level(back_meaning, back >= 0))
+    score, alike = score_neighbours(compared, meaning, found, meaning_level(back_meaning, back >= 0))
     ratio = compared.length_ratio()
     order = np.lexsort((ODD_LENGTH * abs(ratio) - score, left))
     best = order[np.arange(len(order)) - np.searchsorted(left, left) < FINALISTS]
