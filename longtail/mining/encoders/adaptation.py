@@ -79,7 +79,8 @@ def _train(
 
 
 def _batches(examples: Sequence, shuffler: random.Random) -> Iterator[list]:
-    mixed = shuffler.sample(list(examples), len(examples))
+    """Of about one length each, so that little is padding, and length cannot give a translation away."""
+    mixed = sorted(examples, key=lambda example: len("".join(example)) * shuffler.uniform(1, 1.2))
     return (mixed[start : start + BATCH] for start in range(0, len(mixed), BATCH))
 
 
