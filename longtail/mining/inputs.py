@@ -54,7 +54,7 @@ def read_pairs(path: Location, limit: int | None = None) -> list[tuple[str, str]
 def stream_pairs(path: Location, columns: tuple[str, str] = ("source", "target")) -> Iterator[tuple[str, str]]:
     if tables := pair_files(path):
         for table in tables:
-            yield from ((str(row[columns[0]]), str(row[columns[1]])) for row in read_rows(table, columns))
+            yield from ((str(row[columns[0]]), str(row[columns[1]])) for row in read_rows(table, columns, others=()))
     else:
         yield from read_two_columns(path, "<TAB>".join(columns))
 
