@@ -15,6 +15,7 @@ from longtail.annotation.spelling import caseless, respelled, usual_spellings
 from longtail.annotation.votes import LABEL, Votes
 from longtail.errors import UsageError
 from longtail.storage.sheets import cell_text
+from longtail.storage.userfiles import is_delimited
 
 NAMES = {
     "item": ("item", "item_id", "task", "task_id", "hit_id", "unit_id", "question_id", "id", "question", "text"),
@@ -31,7 +32,7 @@ NAMES = {
 _HEADERS = [[prefix + name] for prefix in ("", "OUTPUT:", "Answer.") for name in NAMES["label"]]
 _NOT_A_VOTE = re.compile(r"(golden|hint|input)[:.]", re.IGNORECASE)  # as Toloka and MTurk mark them
 _NESTED = re.compile(r'\[?\{"|\[\[["\d]')  # how Label Studio's CSV holds spans and several choices
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.]\d{3})+")
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
         for question, label in answers.items():
             _add_answers(votes, question, Ballots(item, worker, label), path)
     if timed := _find_column(table, "seconds"):
-        votes.seconds.append(Ballots(item, worker, _with_decimal_points(texts(table.pop(timed)))))
+        votes.seconds.append(Ballots(item, worker, _plain_times(texts(table.pop(timed)), path)))
     _add_columns(votes, item, table)
 
 
@@ -126,11 +127,13 @@ def _listed(text: str) -> list[Any] | None:
     return None
 
 
-def _with_decimal_points(times: Column) -> Column:
-    """`1,200` is 1.2 beside `7,25`, or if every time has a comma. Beside `45`, it is 1200."""
-    commas = [time for time in times.names if "," in time]
-    thousands = len(commas) < sum(map(bool, times.names)) and all(map(_THOUSANDS.fullmatch, commas))
-    return times.renamed(lambda time: time.replace(",", "" if thousands else "."))
+def _plain_times(times: Column, path: str) -> Column:
+    """`1,200` is 1.2 beside `7,25`, or if no time is plainly whole. Beside `45` and `2,000`, it is 1200."""
+    marked = [time for time in times.names if time and not time.isdecimal()]
+    if is_delimited(path) and marked and any(map(str.isdecimal, times.names)) and all(map(_GROUPED.fullmatch, marked)):
+        log.warning("Note: times such as %s in %s are taken for thousands of seconds.", marked[0], path)
+        return times.renamed(lambda time: re.sub(r"\D", "", time))
+    return times.renamed(lambda time: "".join(time.replace(",", ".").split()))
 
 
 def _add_columns(votes: Votes, item: Column, table: Table) -> None:

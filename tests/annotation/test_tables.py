@@ -63,7 +63,18 @@ def test_a_final_period_joins_labels_but_no_workers(tmp_path):
     assert longtail.annotate.aggregate(tmp_path / "v.csv")[0]["tally"] == "3 for so; 1 for so..."
 
 
-@pytest.mark.parametrize(("other", "seconds"), [("45", 1200), ("7,25", 1.2), ("0,450", 1.2), ("12,000", 1.2)])
-def test_a_comma_in_a_time_is_read_as_its_column_tells(tmp_path, other, seconds):
-    (tmp_path / "v.tsv").write_text(f"item\tworker\tlabel\tseconds\na\tann\tx\t1,200\na\tbob\tx\t{other}\n")
-    assert longtail.annotate.score(tmp_path / "v.tsv").annotators[0].seconds == seconds
+@pytest.mark.parametrize(
+    ("times", "seconds"),
+    [
+        (["1,200", "45"], 1200),
+        (["1.200", "45", ""], 1200),
+        (["1\u202f200,5", "45"], 1200.5),
+        (["1,200", "7,25", "45"], 1.2),
+        (["1.200", "0.450", "45"], 1.2),
+        (["1.200", "12.000"], 1.2),
+    ],
+)
+def test_a_mark_in_a_time_is_read_as_its_column_tells(tmp_path, times, seconds):
+    rows = "".join(f"a;w{at};x;{time}\n" for at, time in enumerate(times))
+    (tmp_path / "v.csv").write_text(f"item;worker;label;seconds\n{rows}", encoding="utf-8")
+    assert longtail.annotate.score(tmp_path / "v.csv").annotators[0].seconds == seconds
