@@ -73,15 +73,10 @@ def _is_risky(cell: str) -> bool:
 
 
 def _cells(values: list[Any]) -> list[Any]:
-    kinds = set(map(type, values))
-    if {list, dict} & kinds:
+    if {list, dict} & set(map(type, values)):
         values = [_json(value) if isinstance(value, list | dict) else value for value in values]
-    if kinds == {float}:  # they repeat, and are slow to print
-        written = {value: str(value) for value in set(values)}
-    else:
-        texts = set(values) if kinds == {str} else {value for value in set(values) if isinstance(value, str)}
-        written = {text: as_text(text) for text in filter(_FORMULA.match, texts)}
-    return list(map(written.get, values, values)) if written else values
+    risky = {value: as_text(value) for value in set(values) if isinstance(value, str) and _FORMULA.match(value)}
+    return list(map(risky.get, values, values)) if risky else values
 
 
 def _json(value: object, indent: int | None = None) -> str:
