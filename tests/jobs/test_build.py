@@ -10,6 +10,7 @@ import pytest
 
 import longtail
 from longtail.corpus.dataset import sole_writer
+from longtail.corpus.extraction import Extraction
 from longtail.corpus.sample import response_record, sample_warc
 from longtail.corpus.schemas import DOCUMENTS, REMOVED
 from longtail.errors import UsageError, WorkLeft
@@ -295,6 +296,19 @@ def test_a_record_that_is_read_again_has_an_id_of_its_own(tmp_path, in_process):
     (kept,), removed = outcomes(tmp_path / "out")
     assert [row["duplicate_of"] for row in removed] == [kept["id"]] * 2
     assert len({row["id"] for row in (kept, *removed)}) == 3
+
+
+@pytest.mark.parametrize("upgraded", [story(3), story(2), GERMAN], ids=["text", "another's text", "language"])
+def test_a_published_record_is_not_added_again_by_another_extractor(tmp_path, in_process, monkeypatch, upgraded):
+    longtail.build(write_warc(tmp_path / "a.warc.gz", story_pages([1, 2])), tmp_path / "out")
+    found = Extraction("\n".join(upgraded))
+    monkeypatch.setattr("longtail.corpus.texts.extract_pages", lambda pages, _: [found] * len(pages))
+    longtail.build(write_warc(tmp_path / "b.warc.gz", story_pages([1, 2])), tmp_path / "out")
+    kept, removed = outcomes(tmp_path / "out")
+    assert len(kept) == len(removed) == 2
+    assert {(row["url"], row["reason"], row["duplicate_of"]) for row in removed} == {
+        (row["url"], "exact_duplicate", row["id"]) for row in kept
+    }
 
 
 @pytest.mark.parametrize("answer", [b"", b"<html>Please slow down</html>"])

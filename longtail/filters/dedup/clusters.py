@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from longtail.filters.dedup.groups import WHOLE, best_rows, shard_of
-from longtail.filters.dedup.signatures import KEYS, MIN_SIMILARITY, as_matrix, band_keys, similarity
+from longtail.filters.dedup.signatures import KEYS, MIN_SIMILARITY, as_matrix, band_keys, hash_strings, similarity
 
 PUBLISHED = np.iinfo(np.int64).max  # the rank of pages from earlier batches, which always stay
 DESCRIPTION = ["address", "rank", "id", "text_hash", "signature"]
@@ -73,14 +73,18 @@ def verify(pages: pa.Table, introductions: pa.Table | None) -> pa.Table:
     signatures, text_hashes = as_matrix(known["signature"]), known["text_hash"].to_numpy()
     chunks = np.array_split(np.arange(len(rows)), len(rows) // 100_000 + 1)
     similar = np.concatenate([similarity(signatures[rows[c]], signatures[leaders[c]]) for c in chunks])
-    rows, leaders = rows[similar >= MIN_SIMILARITY], leaders[similar >= MIN_SIMILARITY]
+    # After an upgrade, a published record may come again with another text or language. It is still that record.
+    ids = hash_strings(known["id"])
+    is_linked = (similar >= MIN_SIMILARITY) | (ids[rows] == ids[leaders])
+    rows, leaders = rows[is_linked], leaders[is_linked]
+    is_other_record = ids[rows] != ids[leaders]
     return pa.table(
         {
             "address": pages["address"].take(rows),
             "leader": known["address"].take(leaders),
-            "leader_rank": known["rank"].take(leaders),
+            "leader_rank": known["rank"].to_numpy()[leaders] - is_other_record,  # published pages rank alike
             "duplicate_of": known["id"].take(leaders),
-            "is_exact": text_hashes[rows] == text_hashes[leaders],
+            "is_exact": (text_hashes[rows] == text_hashes[leaders]) | ~is_other_record,
         }
     )
 

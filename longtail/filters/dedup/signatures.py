@@ -13,7 +13,7 @@ SHINGLE = 12  # letters, marks and digits; spacing, punctuation and case don't c
 HASHES = 128
 BANDS, BAND_HASHES = 21, 6
 MIN_SIMILARITY = 0.7
-KEYS = BANDS + 1  # the text's own hash is one more band, so that exact copies always meet
+KEYS = BANDS + 2  # with the text's hash and the id, so that exact copies and readings of one record always meet
 
 SIGNATURE_COLUMNS = pa.schema([("text_hash", pa.int64()), ("signature", pa.binary(2 * HASHES))])
 
@@ -37,13 +37,15 @@ def as_matrix(signatures: pa.ChunkedArray) -> np.ndarray:
 
 
 def band_keys(pages: pa.Table) -> np.ndarray:
-    """`KEYS` keys a page. Pages that share one are candidates, and pages of two languages never do."""
+    """`KEYS` keys a page. Pages that share one are candidates. Those of two languages can share only the id's."""
     bands = as_matrix(pages["signature"])[:, : BANDS * BAND_HASHES].reshape(-1, BANDS, BAND_HASHES)
     keys = np.zeros((len(pages), KEYS), np.int64)
     for position in range(BAND_HASHES):
         keys[:, :BANDS] = scramble(keys[:, :BANDS] ^ bands[:, :, position])
     keys[:, BANDS] = pages["text_hash"].to_numpy()
-    return scramble(keys ^ scramble(hash_strings(pages["language"])[:, None] + np.arange(KEYS)))
+    keys = scramble(keys ^ scramble(hash_strings(pages["language"])[:, None] + np.arange(KEYS)))
+    keys[:, -1] = hash_strings(pages["id"])
+    return keys
 
 
 def similarity(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ def find_repeated_lines(work: Work, shards: Sequence[Shard], verdicts: Sequence[
 
 
 def _nominate(shard: Shard, partitions: int, out: str) -> str | None:
-    return send(out, clusters.nominate(shard.load(*SIGNED[1:]), partitions))
+    return send(out, clusters.nominate(shard.load(*SIGNED), partitions))
 
 
 def _elect(nominations: Inbox, out: str) -> str | None:

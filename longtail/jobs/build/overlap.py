@@ -37,7 +37,7 @@ def overlapping(work: Work, shards: Sequence[Shard], published: Sequence[Shard])
 def _mark_keys(shards: Sequence[Shard], size: int, out: str) -> str:
     bits = np.zeros(size, np.uint8)
     for shard in shards:
-        np.bitwise_or.at(bits, *_places(shard.load(*SIGNED[1:]), size))
+        np.bitwise_or.at(bits, *_places(shard.load(*SIGNED), size))
     files.write_bytes(f"{out}.bits", bits.tobytes())
     return f"{out}.bits"
 

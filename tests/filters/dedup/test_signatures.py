@@ -44,6 +44,7 @@ def test_the_estimate_is_near_the_jaccard_similarity(seed, shift, alphabet):
 
 def test_languages_share_no_keys():
     pages = sign(pa.array(["The same text in two languages"] * 3))
+    pages = pages.append_column("id", [["a", "a", "b"]])
     keys = band_keys(pages.append_column("language", [["dan_Latn", "dan_Latn", "nob_Latn"]]))
     assert set(keys[0]) == set(keys[1])
     assert not set(keys[0]) & set(keys[2])
