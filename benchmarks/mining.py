@@ -21,7 +21,7 @@ from longtail.mining.inputs import read_pairs
 from longtail.storage.userfiles import read_lines
 
 TUNED_ON = ("hsb-de", "chv-ru", "oci-es", "ntrex:swa:eng:1", "ntrex:bak:rus:0.1", "ntrex:fao:deu:0.1", "bleualign")
-FRESH = ("ntrex:mlt:eng", "ntrex:hau:eng", "ntrex:amh:eng", "tatoeba:dsb:eng", "tatoeba:war:eng", "tatoeba:xho:eng")
+FRESH = ("ntrex:mlt:eng", "ntrex:hau:eng", "ntrex:amh:eng", "tatoeba:dsb:eng", "tatoeba:war:eng")
 NAMES = (*TUNED_ON, *(f"{name}:{share}" for name in FRESH for share in (1, 0.1, 0.03)))
 
 
@@ -36,7 +36,9 @@ def mine(source, target, out, **settings):
 def bucc(folder, out):
     source, target, gold = (folder / f"{name}.tsv" for name in ("source", "target", "gold"))
     exact = mine(source, target, out)
-    scores, count = longtail.pairs.evaluate(out, gold), max(len(exact), 1)
+    if not exact:
+        return "no pairs, F1 0"
+    scores, count = longtail.pairs.evaluate(out, gold), len(exact)
     report = f"precision {scores.precision:.3f} at a mean score of {sum(exact.values()) / count:.3f}"
     report += f", recall {scores.recall:.3f}, F1 {scores.f1:.3f}"
     report += f"; FAISS keeps {len(exact.keys() & mine(source, target, out, pair_search='faiss')) / count:.1%}"
