@@ -17,7 +17,7 @@ BEFORE_VERSION = re.compile(
 )
 # A section's number opens its heading, or stands before its title in quotation marks.
 AFTER_HEADING_NUMBER = re.compile(r"\.\s*[^\W\d]")
-BEFORE_TITLE = re.compile(r"\w?[\s.,:،，–-]{0,3}(?:[“„«「]|(?<=\s)[”»])")
+BEFORE_TITLE = re.compile(r"\s?\w?(?:[\s.,:،，–-]{0,2}\s[“„«”»]|「)")  # with no space, “ and « close a quotation
 ABOUT_HOSTS = re.compile(r"(?<![a-z])(?:ip|ipv4|dns|ping|ssh|inet)(?![a-z])|serv|host|add?res|сервер|адрес|://|@", re.I)
 
 
@@ -43,8 +43,14 @@ def _is_version(match: re.Match[str]) -> bool:
     if BEFORE_VERSION.search(before(match)) or is_amount(match):
         return True
     is_heading = match.start() == 0 and AFTER_HEADING_NUMBER.match(match.string, match.end())
-    if max(parts) < 20 and (is_heading or BEFORE_TITLE.match(match.string, match.end())):
+    if max(parts) < 20 and (is_heading or _is_reference(match)):
         return True
     is_resolver = parts[0] == parts[1] and parts[2] == parts[3]  # 8.8.8.8 and its like
     is_small = max(parts) < 20 or parts[1] == parts[2] == 0 or parts[2] == parts[3] == 0
     return is_small and not is_resolver and not ABOUT_HOSTS.search(before(match))
+
+
+def _is_reference(match: re.Match[str]) -> bool:
+    """A title follows, and the last two words, or those since a bracket, don't speak of hosts."""
+    last_words = re.split("[(（]", before(match))[-1].split()[-2:]
+    return bool(BEFORE_TITLE.match(match.string, match.end())) and not any(map(ABOUT_HOSTS.search, last_words))

@@ -19,7 +19,8 @@ DATE = re.compile(
     r"|\d\d?\.\d\d ?- ?\d\d?\.\d\d)(?!\d)"
 )
 SERIES = re.compile(r"0[1-9](?: \d\d){5,8}")  # page or lottery numbers; a French phone number has five pairs
-STATE, ZIP_CODE = re.compile(r"[a-z],? [A-Z]{2},? +$"), re.compile(r"\d{5}-\d{4}")
+# Only these states' ZIP codes start with a zero. After other capitals, such as AG, that is a phone number.
+STATE, ZIP_CODE = re.compile(r"[a-z],? (?:CT|MA|ME|NH|NJ|PR|RI|VT),? +$"), re.compile(r"\d{5}-\d{4}")
 THOUSANDS = re.compile(r"\+?(?:\d\d?(?:[ .]\d{3})+|\d{3}(?:[ .]\d{3})*[ .]000)")
 # Written so in North America, Brazil, China, India and Russia, with no leading zero to tell them by.
 NATIONAL_SHAPES = re.compile(
