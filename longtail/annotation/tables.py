@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ NAMES = {
     ),
     "seconds": ("seconds", "lead_time", "work_time_in_seconds", "duration"),
 }  # fmt: skip
-_HEADERS = [[prefix + name] for prefix in ("", "OUTPUT:", "Answer.") for name in NAMES["label"]]
+_LABELS = [prefix + name for prefix in ("", "OUTPUT:", "Answer.") for name in NAMES["label"]]
+_HEADERS = [*product(NAMES["item"], _LABELS), *zip(_LABELS)]
 _NOT_A_VOTE = re.compile(r"(golden|hint|input)[:.]", re.IGNORECASE)  # as Toloka and MTurk mark them
 _NESTED = re.compile(r'\[?\{"|\[\[["\d]')  # how Label Studio's CSV holds spans and several choices
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.]\d{3})+")

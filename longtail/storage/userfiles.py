@@ -38,27 +38,23 @@ def read_lines(path: Location) -> Iterator[str]:
                 yield from line.removesuffix("\r").split("\r")
 
 
-def read_rows(
-    path: Location, *headers: Header, others: Header | None = None, keep_empty: bool = False
-) -> Iterator[Row]:
+def read_rows(path: Location, *headers: Header, others: Header | None = None) -> Iterator[Row]:
     """The rows of a CSV, TSV, JSONL, JSON or Parquet file that has the columns of one of `headers`.
 
     The first that fits counts, and its columns come back under the names given, whatever their letter case in the file.
     So do `others`, where the file has them; if they are given, all further columns are left out.
-    Title rows above the header and blank lines are skipped, and so are rows of empty cells, unless `keep_empty`.
+    Empty rows are skipped, as are title rows above the header.
     """
-    for block in read_blocks(path, *headers, others=others, keep_empty=keep_empty):
+    for block in read_blocks(path, *headers, others=others):
         yield from (dict(zip(block, row, strict=True)) for row in zip(*block.values(), strict=True))
 
 
-def read_blocks(
-    path: Location, *headers: Header, others: Header | None = None, keep_empty: bool = False
-) -> Iterator[Columns]:
+def read_blocks(path: Location, *headers: Header, others: Header | None = None) -> Iterator[Columns]:
     """What `read_rows` gives, as runs of rows that have the same columns."""
     if (name := plain_name(path)).endswith((".xlsx", ".xls", ".ods")):
         raise UsageError(f"{path} is a workbook: save its sheet as CSV in UTF-8.")
     if is_delimited(path):
-        blocks = _delimited_blocks(path, headers, keep_empty)
+        blocks = _delimited_blocks(path, headers)
     elif name.endswith(".parquet"):
         blocks = _parquet_blocks(path, None if others is None else list(chain(others, *headers)))
     else:
@@ -154,20 +150,20 @@ def _parse_json(text: str) -> object:
         return None
 
 
-def _delimited_blocks(path: Location, headers: Sequence[Header], keep_empty: bool) -> Iterator[Columns]:
+def _delimited_blocks(path: Location, headers: Sequence[Header]) -> Iterator[Columns]:
     csv.field_size_limit(2**30)
     with _open_text(path) as file:
         head = list(islice(file, HEADER_SEARCH_LINES))
         position, delimiter, names = _find_header(path, head, headers)
         reader = csv.reader(chain(head[position + 1 :], file), delimiter=delimiter, strict=True)
         try:
-            yield from _transposed(names, _full_rows(reader, names, keep_empty))
+            yield from _transposed(names, _full_rows(reader, names))
         except csv.Error as error:
             line = position + 1 + reader.line_num
             raise UsageError(f"Line {line} of {path} is malformed ({error}): quote the cell that causes it.") from None
 
 
-def _full_rows(reader: Any, names: list[str], keep_empty: bool) -> Iterator[list[str]]:
+def _full_rows(reader: Any, names: list[str]) -> Iterator[list[str]]:
     """A cell for each name. The cheap half of each test comes first, since this loop sets the speed of reading."""
     width, last, tabbed = len(names), names[-1], reader.dialect.delimiter == "\t"
     for cells in filter(None, reader):
@@ -181,25 +177,24 @@ def _full_rows(reader: Any, names: list[str], keep_empty: bool) -> Iterator[list
             raise csv.Error("a quotation mark makes several rows one cell")
         if cells[-1] == last and width > 1 and [cells[0].lstrip("\ufeff"), *cells[1:]] == names:
             continue  # files that were joined repeat the header
-        if cells[0].strip() or keep_empty or "".join(cells).strip():
+        if cells[0].strip() or "".join(cells).strip():
             yield cells
 
 
 def _find_header(path: Location, head: list[str], headers: Sequence[Header]) -> tuple[int, str, list[str]]:
-    """A line of one cell may be a title, so the search goes on to the first of several cells that fits."""
-    found = []
+    """A title may hold a column's name. So a line gives way if it has one cell, or if a later one names more."""
+    found, fewest = [], 0
     for position, line in enumerate(head):
         for delimiter in "\t,;|" if plain_name(path).endswith(".tsv") else ",\t;|":
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
-            if any(cells) and (header := _fitting(cells, headers)) is not None:
-                found.append((headers.index(header), position, delimiter, cells))
+            if any(cells) and (header := _fitting(cells, headers)) is not None and len(header) >= fewest:
+                found.append((-len(header), headers.index(header), position, delimiter, cells))
+                fewest = len(header) + 1 if sum(map(bool, cells)) > 1 else fewest
                 break
-        if found and sum(map(bool, found[-1][3])) > 1:
-            break
     if not found:
         simplest = min(headers, key=len)
         raise UsageError(f"{path} has no header row naming {', '.join(simplest)}: add one.")
-    _, position, delimiter, cells = min(found)
+    _, _, position, delimiter, cells = min(found)
     names = [cell.lower() for cell in cells if cell]
     if len(set(names)) < len(names):
         raise UsageError(f"The header of {path} names a column twice: rename one.")

@@ -71,16 +71,9 @@ class Table:
         ]
 
     def write(self, path: str, labels: Sequence[Row], origin: str) -> None:
-        """The same rows and columns, with other labels. An origin that the table gives would no longer be true.
-
-        A spreadsheet's empty row keeps its place, and stays empty.
-        """
-        marked, is_sheet = {ORIGIN: origin} if self.column(ORIGIN) else {}, is_delimited(self.path)
-        changes = [
-            {} if is_sheet and not "".join(row.values()).strip() else marked | own
-            for row, own in zip(self.rows, labels, strict=True)
-        ]
-        rows = self.changed(changes)
+        """The same rows and columns, with other labels. An origin that the table gives would no longer be true."""
+        marked = {ORIGIN: origin} if self.column(ORIGIN) else {}
+        rows = self.changed([marked | own for own in labels])
         for row, before in zip(rows, self.rows, strict=True):
             for name, cell in row.items():
                 if isinstance(cell, str) and _PROSE.fullmatch(cell) and before.get(name) != f"'{cell}":
@@ -88,10 +81,10 @@ class Table:
         write_sheet(path, rows)
 
 
-def read_table(path: Location, sides: int | None = None, keep_empty: bool = False) -> Table:
+def read_table(path: Location, sides: int | None = None) -> Table:
     """`sides` asks for single texts or for pairs."""
     inputs = [names for names in INPUTS if sides in (None, len(names))]
-    if not (rows := list(read_rows(path, *inputs, keep_empty=keep_empty))):
+    if not (rows := list(read_rows(path, *inputs))):
         raise UsageError(f"{path} has no rows: give a table with a header and some texts.")
     return Table(str(path), next(names for names in inputs if rows[0].keys() >= set(names)), rows)
 

@@ -118,3 +118,10 @@ def test_no_row_is_lost_between_blocks(tmp_path, rows):
     (tmp_path / "a.csv").write_text("text,id\n" + "".join(f'"a\n\n{at}",{at},\n,\nb\n' for at in range(rows)))
     expected = [row for at in range(rows) for row in ({"text": f"a\n\n{at}", "id": str(at)}, {"text": "b", "id": ""})]
     assert list(read_rows(tmp_path / "a.csv", ["text"])) == expected
+
+
+@pytest.mark.parametrize("title", ["Label", "Label,Project X", "Label,Project X,\n,,\nMay,2026,"])
+def test_a_title_that_holds_a_column_name_is_no_header(tmp_path, title):
+    (tmp_path / "votes.csv").write_text(f"{title}\nitem,worker,label\n1,label,item\n")
+    rows = read_rows(tmp_path / "votes.csv", ["item", "label"], ["label"])
+    assert list(rows) == [{"item": "1", "worker": "label", "label": "item"}]

@@ -16,7 +16,7 @@ def predict(model: Location, table: Location, out: Location) -> int:
     """Write the table's rows with the classifier's answers in the label columns, and return their number."""
     folder, out = files.locate(model), output_table(out, table)
     task = read_card(folder).task
-    source = read_table(table, len(task.inputs), keep_empty=True)
+    source = read_table(table, len(task.inputs))
     labels = task.typed_like(source).cells(load(folder).predict(source.texts).levels)
     source.write(out, labels, f"classifier {os.path.basename(folder)}")
     return len(source.rows)

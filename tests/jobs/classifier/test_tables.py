@@ -58,11 +58,11 @@ def test_dialogue_comes_back_as_it_came_and_formulas_as_text(tmp_path):
     assert [row["text"] for row in read_rows(tmp_path / "out.csv", [])] == prose + [f"'{one}" for one in formulas]
 
 
-def test_an_empty_row_keeps_its_place_and_gets_no_label(tmp_path):
+def test_empty_rows_change_nothing(tmp_path):
     model = train(tmp_path, moods(20))
     (tmp_path / "in.csv").write_text("id,text\n1,happy\n,\n\n2,scared\n,\n")
     longtail.classifier.predict(model, tmp_path / "in.csv", tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text().split() == ["id,text,label", "1,happy,joy", ",,", "2,scared,fear", ",,"]
+    assert (tmp_path / "out.csv").read_text().split() == ["id,text,label", "1,happy,joy", "2,scared,fear"]
 
 
 @pytest.mark.parametrize(("joy", "fear"), [(1, -1), (True, False), (0.5, "007"), ("+/-", "- bad"), ("=1+1", "'=")])
