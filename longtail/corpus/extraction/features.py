@@ -31,7 +31,7 @@ _WIDTHS = {
 _HINTS = len(HINTS)
 _LEVELS = 4  # how many ever larger containers describe a block
 _TEXT, _PLACE, _CONTEXT = 19, 14 + 2 * _LEVELS, 22 + 2 * _LEVELS  # how many rows each kernel fills
-LENGTH, LINKED, _PROSE, _LIKE_TITLE, ENDING = 0, 1, 2, 3, 17
+LENGTH, LINKED, _PROSE, _LIKE_TITLE, COPYRIGHTS, ENDING = 0, 1, 2, 3, 16, 17
 FROM_HEADLINE, HEADLINE_MERIT, COPIES = _TEXT + 2, _TEXT + 3, _TEXT + 6
 _FIXED = _TEXT + _PLACE + _HINTS
 FEATURES = _FIXED + 2 * _CONTEXT
@@ -134,7 +134,8 @@ def _text(
         out[10, b] = counts[DIGIT] / characters
         out[11, b] = (counts[PUNCTUATION] + counts[SYMBOL]) / length
         out[12, b], out[13, b] = counts[_STOP] / length, counts[_COMMA] / length
-        out[14, b], out[15, b], out[16, b] = counts[_SEPARATOR] / length, counts[_COLON] / length, counts[_COPYRIGHT]
+        out[14, b], out[15, b] = counts[_SEPARATOR] / length, counts[_COLON] / length
+        out[COPYRIGHTS, b] = counts[_COPYRIGHT]
         ends_sentence = last == _STOP or (last == PUNCTUATION and before_last == _STOP)
         out[ENDING, b] = (
             -1 if last == _SEPARATOR or before_last == last == _STOP else 2 if ends_sentence else last == _COLON

@@ -5,26 +5,27 @@ It learned from news and blogs, where such boxes advertise. In manuals and textb
 
 import numpy as np
 
-from longtail.corpus.extraction.features import COPIES, ENDING, LENGTH, LINKED, LONG, Description
+from longtail.corpus.extraction.features import COPIES, COPYRIGHTS, ENDING, LENGTH, LINKED, LONG, Description
 from longtail.corpus.extraction.markup import ARTICLE, CELL, HEADING, INTRUDING, PREFORMATTED, TITLE
 from longtail.kernels import kernel
 
 _CONTAINER_SHARE = 0.9  # of the chosen text
 _MOST_LINKED = 0.3
 _LEAST_SCORE = 0.02
+_HEADLINE_LINKED, _HEADLINE_LETTERS = 0.8, 20  # of a link to another story
 
 
 def fill_gaps(described: Description, scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The positions of the blocks that the mask `chosen` has, and of those that belong with them."""
     page = described.page
-    return np.flatnonzero(_fill(page.blocks, page.elements, described.features, scores, chosen.copy()))
+    return np.flatnonzero(_fill(page.blocks, page.elements, described.features, scores, chosen))
 
 
 @kernel
 def _fill(
-    blocks: np.ndarray, elements: np.ndarray, features: np.ndarray, scores: np.ndarray, kept: np.ndarray
+    blocks: np.ndarray, elements: np.ndarray, features: np.ndarray, scores: np.ndarray, chosen: np.ndarray
 ) -> np.ndarray:
-    ends = np.zeros(len(blocks) + 1)
+    kept, ends = chosen.copy(), np.zeros(len(blocks) + 1)
     for b in range(len(blocks)):
         ends[b + 1] = ends[b] + kept[b] * features[LENGTH, b]
     container, hints = 0, np.zeros(len(elements), np.int32)
@@ -46,9 +47,18 @@ def _fill(
         if kept[b] or hints[e] & INTRUDING or features[LINKED, b] >= _MOST_LINKED:
             continue
         is_prose = features[LENGTH, b] >= LONG and features[ENDING, b] > 0 and features[COPIES, b] == 1
+        box = elements[elements[e].parent]
+        is_teaser = blocks[b].images > 0 or (  # a blurb beside a picture, or in a small box under a linked headline
+            box.first == b - 1
+            and box.last <= b + 2
+            and not chosen[b - 1]
+            and features[LINKED, b - 1] > _HEADLINE_LINKED
+            and features[LENGTH, b - 1] > _HEADLINE_LETTERS
+        )
         is_part = hints[e] & (TITLE | HEADING) > 0 or (
             b > opening and (features[COPIES, b] == 1 or elements[e].style & CELL > 0)
         )
-        belongs = is_prose or (is_part and b + 1 < last and kept[b + 1])
+        text_follows = b + 1 < last and kept[b + 1] and features[LINKED, b + 1] < _MOST_LINKED
+        belongs = ((is_prose and not is_teaser) or (is_part and text_follows)) and not features[COPYRIGHTS, b]
         kept[b] = elements[e].style & PREFORMATTED > 0 or (belongs and scores[b] >= _LEAST_SCORE)
     return kept
