@@ -60,7 +60,8 @@ def read_inputs(
 
 
 def damage_of(outputs: Sequence[Output]) -> str | None:
-    return next((output.reading.damage for output in outputs if output.reading.damage), None)
+    notes = [output.reading.damage for output in outputs] + [output.reading.remark for output in outputs]
+    return next(filter(None, notes), None)
 
 
 def cause_of(error: Exception, entry: Input) -> str:

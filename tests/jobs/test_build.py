@@ -311,6 +311,15 @@ def test_a_published_record_is_not_added_again_by_another_extractor(tmp_path, in
     }
 
 
+@pytest.mark.parametrize(("ending", "named"), [("", "dates such as"), ('{"text": "cut', "line 2 is not")])
+def test_an_odd_date_loses_no_row_and_hides_no_damage(tmp_path, in_process, ending, named):
+    path = write_jsonl(tmp_path / "a.jsonl", [{"text": "\n".join(story(1)), "date": "01/02/2024"}])
+    path.write_text(path.read_text() + ending)
+    manifest = longtail.build(path, tmp_path / "out")
+    assert manifest.counts.kept.total() == 1
+    assert [damage[:13] for damage in manifest.damaged_inputs.values()] == [named]
+
+
 @pytest.mark.parametrize("answer", [b"", b"<html>Please slow down</html>"])
 def test_a_servers_bad_answer_is_not_taken_for_the_file(tmp_path, in_process, monkeypatch, answer):
     monkeypatch.setattr("longtail.engines.work.ATTEMPTS", 1)

@@ -27,6 +27,7 @@ class Piece:
 class Reading:
     other_records: int = 0
     damage: str | None = None  # the first that was met
+    remark: str | None = None  # told in its place, where there is none
     refusal: str | None = None  # why the file is no input at all
     began: int | None = None  # the offsets between which a byte range was really read
     ended: int | None = None

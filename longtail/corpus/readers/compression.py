@@ -30,6 +30,7 @@ CORRUPT: tuple[Any, ...] = (igzip_lib.IsalError, zstd.ZstdError, lzma.LZMAError,
 class Codec:
     magic: bytes  # how each member starts
     decompressor: Callable[[], Any]
+    has_members: bool = True  # at which a reader can start and stop
 
 
 class _TextMode:
@@ -54,7 +55,7 @@ CODECS = (
     Codec(b"\x04\x22\x4d\x18", LZ4FrameDecompressor),
     Codec(b"\xfd7zXZ\x00", lzma.LZMADecompressor),
     Codec(b"BZh", bz2.BZ2Decompressor),
-    *(Codec(b"WARC/%s\r\r\n" % version, _TextMode) for version in (b"1.0", b"1.1")),
+    *(Codec(b"WARC/%s\r\r\n" % version, _TextMode, has_members=False) for version in (b"1.0", b"1.1")),
 )
 
 

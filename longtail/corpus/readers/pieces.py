@@ -21,7 +21,8 @@ def split(whole: Piece, size: int) -> list[Piece]:
         return [whole]
     with files.open_bytes(whole.path) as file:
         kind, codec = recognise(file, whole.source)
-        if kind == "warc" and find_entry(file, codec, size // 2, size // 2 + ENTRY_SEARCH_BYTES):
+        has_entries = kind == "warc" and (not codec or codec.has_members)
+        if has_entries and find_entry(file, codec, size // 2, size // 2 + ENTRY_SEARCH_BYTES):
             bounds: list[int | None] = [*(size * number // count for number in range(count)), None]
             return [replace(whole, start=start or 0, stop=stop) for start, stop in pairwise(bounds)]
     stripes = min(count, MOST_ARCHIVE_STRIPES) if kind in ("warc", "arc") else count

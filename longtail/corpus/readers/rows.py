@@ -114,6 +114,6 @@ def _to_page(row: dict[str, Any], offset: int, reading: Reading) -> Page:
     text, url = row["text"] or b"", row.get("url")
     payload = text if isinstance(text, bytes) else text.encode(errors="ignore")
     url = url.strip().encode(errors="ignore").decode() if isinstance(url, str) else None
-    if not (date := parse_date(row.get("date"))) and row.get("date"):
-        reading.note(f"dates such as the one at offset {offset} are left empty, since they are not like 2026-01-31")
+    if not (date := parse_date(row.get("date"))) and row.get("date") and not reading.remark:
+        reading.remark = f"dates such as the one at offset {offset} are left empty, since they are not like 2026-01-31"
     return Page(url or None, date, offset, payload, is_html=False)

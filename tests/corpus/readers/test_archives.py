@@ -72,6 +72,13 @@ def test_a_file_that_was_copied_in_text_mode_is_whole(file, block):
     assert ([page.payload for page in pages], reading.damage) == (BODIES, None)
 
 
+def test_a_large_file_in_text_mode_is_shared_out_without_a_second_reading(file):
+    file.write_bytes(LAYOUTS["plain"].replace(b"\n", b"\r\n"))
+    shares, fit = read_in_pieces(file, file.stat().st_size // 3)
+    assert (len(shares), fit) == (3, True)
+    assert sorted(page.payload for share in shares for page in share) == sorted(BODIES)
+
+
 def test_an_offset_is_where_the_records_member_starts(file):
     members = list(map(gzip.compress, RECORDS))
     pages, _ = read(file, b"".join(members))

@@ -96,4 +96,4 @@ def test_a_date_in_another_form_is_named(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "one", "date": ""}\n{"text": "two", "date": "01/02/2024"}\n')
     pages, reading = read(tmp_path / "a.jsonl")
     assert [(page.date, page.removal) for page in pages] == [(None, None)] * 2
-    assert "offset 28 are left empty" in reading.damage
+    assert "offset 28 are left empty" in reading.remark
