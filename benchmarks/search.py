@@ -60,7 +60,7 @@ def against_peer():
     gpu = best_device() == "cuda"
     count, peer, kind = (131_072, torch_top, np.float16) if gpu else (16_000, faiss_flat, np.float32)
     clock = time.perf_counter if gpu else time.process_time
-    for size in (100, count):  # the first run loads the kernels
+    for size in (count if gpu else 100, count):  # the first run loads the kernels
         left, right = vectors(size).astype(kind), vectors(size).astype(kind)
         codes, start = (Codes.of(left), Codes.of(right)), clock()  # each gets the vectors as it would store them
         found, middle = ours(*codes), clock()
