@@ -15,11 +15,9 @@ _ABBREVIATION = (
     r"(?<![\p{L}\p{M}\p{N}]|\p{Ll}{4}\.)"  # but not the ending of "master.cf"
     r"(?:\p{L}|\p{N}{1,2}|\p{Lu}\p{Ll}|Mrs|Prof|Sra|[IVX]{2,4}|[b-df-hj-np-tv-xz]{2,4})"
 )
-_END = regex.compile(
+_ANY_END = regex.compile(
     rf"""
-      [(（] [^()（）]{{1,300}}? (?=[^\w\s]{{0,4}}[)）]) (*SKIP)(*FAIL)  # an aside stays whole
-    | [。！？!?] [」』] (?=[とっはをがのに]) (*SKIP)(*FAIL)  # a particle goes on after a quotation
-    | (?: (?<!{_ABBREVIATION}) \. | [!?…] | \.\.\. ) {_CLOSERS} (?:\ [»”](?=\ ))?
+      (?: (?<!{_ABBREVIATION}) \. | [!?…] | \.\.\. ) {_CLOSERS} (?:\ [»”](?=\ ))?
       (?=\ (?!{_OPENERS}\p{{Ll}}(?<!\p{{Georgian}})) (?![»”]\ ))
     | (?: (?![.!?．])[\p{{Sentence_Terminal}}།༎។៕] | ፡፡ ) [\p{{Sentence_Terminal}}།\p{{Pe}}\p{{Pf}}]*
     | (?<=[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]) [!?．]+ [\p{{Pe}}\p{{Pf}}]*
@@ -28,6 +26,14 @@ _END = regex.compile(
     """,
     regex.VERBOSE,
 )
+_INSET = regex.compile(
+    r"""
+      [(（] [^()（）]{1,300}? (?=[^\w\s]{0,4}[)）])  # an aside
+    | [。！？!?] [」』] (?=[とっはをがのに])  # a particle goes on after a quotation
+    """,
+    regex.VERBOSE,
+)
+_END = regex.compile(f"(?:{_INSET.pattern}) (*SKIP)(*FAIL) | {_ANY_END.pattern}", regex.VERBOSE)
 _WITHIN_PILED_MARKS = regex.compile(r"(\p{M}{64})")  # normalising a run takes the square of its length
 _FULL_WIDTH_END = regex.compile(r"[。！？．][\p{Pe}\p{Pf}]{0,3}$")
 # Addresses, paths, file names and identifiers are in no language.
@@ -52,12 +58,18 @@ def sentence_key(sentence: str) -> int:
 
 def split_sentences(text: str) -> list[str]:
     """The sentences of `text`, tidied. None runs over a line's end, and only spaces are lost."""
-    sentences: list[str] = []
-    for line in map(tidy, text.splitlines()):
-        ends = [match.end() for match in _END.finditer(line)]
-        parts = (line[start:end].strip() for start, end in zip([0, *ends], [*ends, len(line)], strict=True))
-        sentences += filter(None, parts)
-    return sentences
+    return [sentence for line in text.splitlines() for sentence in _cut(tidy(line), _END)]
+
+
+def inner_sentences(sentence: str) -> list[str]:
+    """The parts of a sentence, if it is also cut within its asides and quotations."""
+    return _cut(sentence, _ANY_END) if _INSET.search(sentence) else []
+
+
+def _cut(line: str, pattern: regex.Pattern[str]) -> list[str]:
+    ends = [match.end() for match in pattern.finditer(line)]
+    parts = (line[start:end].strip() for start, end in zip([0, *ends], [*ends, len(line)], strict=True))
+    return list(filter(None, parts))
 
 
 def join_sentences(sentences: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -117,6 +118,36 @@ def test_a_run_that_died_while_publishing_ends_without_doubles(tmp_path, monkeyp
     assert texts(tmp_path / "out") == sorted(translations(10, 0))
 
 
+def die_in(monkeypatch, owner, name, job):
+    def die(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(owner, name, die)
+        job()
+
+
+def test_a_run_that_died_after_the_search_does_not_search_again(tmp_path, monkeypatch):
+    pairs = translations(10, 0)
+    sides = [write(tmp_path / f"{number}.txt", side) for number, side in enumerate(zip(*pairs, strict=True))]
+    job = partial(longtail.mine, *sides, tmp_path, encoder=tiny_model(), **LABELS)
+    die_in(monkeypatch, mine, "find_finalists", job)
+    monkeypatch.delattr("longtail.mining.search.search")
+    job()
+    assert texts(tmp_path) == sorted(pairs)
+
+
+@pytest.mark.parametrize("deleted", ["_work/vectors", "pairs"])
+def test_what_was_deleted_after_a_run_died_is_made_again(tmp_path, monkeypatch, deleted):
+    pairs = add_translated_page(tmp_path, 1)
+    for _ in range(2):
+        place = (mine.PairFolder, "end") if deleted == "pairs" else (mine, "find_finalists")
+        die_in(monkeypatch, *place, partial(mine_dataset, tmp_path))
+        shutil.rmtree(tmp_path / deleted)
+    mine_dataset(tmp_path)
+    assert texts(tmp_path) == sorted(pairs)
+
+
 def add_pages(out, label, name, pages):
     documents = [
         {"id": f"{label}-{url}", "url": f"https://{url}", "text": " ".join(sentences), "language": label}
@@ -161,6 +192,21 @@ def test_a_refresh_embeds_and_publishes_only_what_is_new(tmp_path, monkeypatch):
     shutil.rmtree(tmp_path / "_work")
     (tmp_path / "pairs/hsb_Latn-deu_Latn/.mined.json").unlink()
     assert mine_dataset(tmp_path) == second
+
+
+@pytest.mark.parametrize("form", ["{} ({}. {}) {}.", "{} {} abcd.cf.| {} {}."])
+def test_a_refresh_does_not_pair_again_what_was_published_with_other_cuts(tmp_path, form):
+    """Version 0.1.0 cut within brackets, and not after a file's ending."""
+    pairs, parts = translations(8, 1), zip(*translations(4, 2), strict=True)
+    odd = [form.format(*(text[:-1] for text in side)) for side in parts]
+    for label, side, text in zip(LABELS.values(), zip(*pairs, strict=True), odd, strict=True):
+        add_pages(tmp_path, label, "a", {f"a.example/{label[:3]}": [*side, text.replace("|", "")]})
+    source, target = (text.replace("|", "") if "|" in text else text.partition(". ")[2] for text in odd)
+    old = {"source_id": "hsb_Latn-a.example/hsb:9", "target_id": "deu_Latn-a.example/deu:9", "score": 1}
+    (folder := tmp_path / "pairs/hsb_Latn-deu_Latn").mkdir(parents=True)
+    pq.write_table(pa.Table.from_pylist([old | {"source": source, "target": target}], PAIRS), folder / "old.parquet")
+    mine_dataset(tmp_path)
+    assert texts(tmp_path) == sorted([*pairs, (source, target)])
 
 
 def test_the_cap_takes_linked_pages_and_then_the_same_hosts(tmp_path):

@@ -1,19 +1,18 @@
 """Merges mined and aligned pairs. A published sentence is never paired again, which makes every rerun safe."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 
 from longtail.corpus.schemas import conform
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import Sized
+from longtail.jobs.mine.arrays import Sized, read_arrays
 from longtail.jobs.mine.contest import ENDS, ROWS, contest, write_claims
-from longtail.jobs.mine.joins import look_up, regroup, write_tables
+from longtail.jobs.mine.joins import regroup
 from longtail.jobs.mine.matches import Matches
+from longtail.jobs.mine.published import find_published
 from longtail.jobs.mine.shards import Side
-from longtail.mining.sentences import sentence_key, split_sentences
 from longtail.storage import files
 
 # Pairs before they get their text. Aligned ones may join sentences, and name the page that they were aligned on.
@@ -28,8 +27,6 @@ CHOSEN = pa.schema(
 )
 FILE_ROWS = 250_000
 
-_JOINED = re.compile(r":\d+-\d+$")  # the id of several sentences of a page
-
 
 def choose(
     work: Work, matches: Matches, aligned: list[str], sides: Mapping[str, Side], published: list[str], least: float
@@ -38,11 +35,9 @@ def choose(
     step = "choose pairs"
     offers = work.map(step, _claim_mined, matches.winners, matches, least)
     offers += work.map(step, _claim_aligned, aligned, least)
-    claims, held = [offer for offer, _ in offers], []
-    for column, side in sides.items():
-        keys = work.map("read published pairs", _published_keys, published, column)
-        held.append(look_up(work, "find published sentences", keys, "key", side.index("key", "row")))
-    claims += work.map(step, _claim_published, list(zip(*held, strict=True)))
+    claims = [offer for offer, _ in offers]
+    for end, (column, side) in enumerate(sides.items() if published else ()):
+        claims += work.map(step, _claim_taken, find_published(work, published, column, side), end)
     paths, counts = zip(*(part.winners for part in contest(work, step, claims)), strict=True)
     chosen = regroup(work, step, paths, "name", -(-sum(counts) // FILE_ROWS)) if any(counts) else []
     return chosen, max(best for _, best in offers)
@@ -64,23 +59,6 @@ def _claim(table: pa.Table, least: float, out: str) -> tuple[Sized, float]:
     return write_claims(f"{out}.parquet", table.filter(scores >= least)), float(scores.max(initial=0))
 
 
-def _claim_published(fetched: Sequence[list[str]], out: str) -> Sized:
-    taken = [files.read_table(paths, ["row"])["row"].to_numpy() for paths in fetched]
-    return write_claims(f"{out}.parquet", CHOSEN.empty_table(), taken)
-
-
-def _published_keys(path: str, column: str, out: str) -> list[str]:
-    """Of the sentences of one side that published pairs hold, alone or joined."""
-
-    def keys(table: pa.Table) -> pa.Table:
-        pairs = zip(*table.to_pydict().values(), strict=True)
-        texts = (part for name, text in pairs for part in (_possible_parts(text) if _JOINED.search(name) else [text]))
-        return pa.table({"key": np.fromiter(map(sentence_key, texts), np.int64)})
-
-    return [write_tables(f"{out}.parquet", map(keys, files.stream_tables([path], [f"{column}_id", column])))]
-
-
-def _possible_parts(text: str) -> list[str]:
-    """A joint may have been a line's end or an older rule's split, which the text no longer shows."""
-    cuts = [space.start() for space in re.finditer(" ", text)]
-    return [text, *split_sentences(text), *(text[:cut] for cut in cuts), *(text[cut:] for cut in cuts)]
+def _claim_taken(path: str, end: int, out: str) -> Sized:
+    rows = read_arrays(path)["rows"]
+    return write_claims(f"{out}.parquet", CHOSEN.empty_table(), ((), rows) if end else (rows, ()))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -55,7 +56,8 @@ class PairFolder:
         same = record.get("run") == self.run
         if self.files() and not same and not (self.grows and record.get("grows", True)):
             raise UsageError(
-                f"{self.path} holds pairs from other inputs or settings: delete that folder, or choose another --out."
+                f"{self.path} holds pairs from other inputs or settings, or from a version that read them otherwise:"
+                " delete that folder, or choose another --out."
             )
         if same and record["summary"] and record["summary"]["files"] == self.files():
             return MiningSummary(**record["summary"])
@@ -84,7 +86,9 @@ def publish(work: Work, folder: PairFolder, chosen: list[list[str]], sides: Mapp
     ]
     name = digest(folder.run, folder.files())[:12]
     paths = [f"{folder.path}/{name}-{number:05}.parquet" for number in range(len(chosen))]
-    work.map("publish pairs", _write, list(zip(paths, chosen, *fetched, strict=True)), list(sides), unit="files")
+    items = list(zip(paths, chosen, *fetched, strict=True))
+    # These files don't exist, so a receipt for one could only be from before the folder was deleted.
+    work.map("publish pairs", _write, items, list(sides), version=uuid4(), unit="files")
 
 
 def _write(item: tuple[str, list[str], list[str], list[str]], names: list[str], out: str) -> None:

@@ -5,15 +5,16 @@ the first rows are a fair sample, and a stored file's name says which sentences 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, groupby
+from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
 
 from longtail.engines import Work
 from longtail.engines.work import digest
-from longtail.jobs.mine.arrays import as_column, read_arrays, write_arrays
+from longtail.jobs.mine.arrays import Sized, as_column, read_arrays, write_arrays
 from longtail.jobs.mine.joins import Index, first_of_each, fold
 from longtail.jobs.mine.sides import SENTENCES, Read
 from longtail.mining.encoders import embed_for_mining
@@ -96,17 +97,18 @@ def embed_side(work: Work, label: str, reads: Sequence[Read], store: str, encode
     parts = {part: count for read in reads for part, count in read.parts.items()}
     bits = (max(sum(parts.values()) - 1, 0) // shard_size(sum(parts.values()))).bit_length()
     partitions = work.shuffle("shuffle sentences", work.map("route sentences", _route, list(parts), bits), 1 << bits)
-    ranges = [_Range(number << KEY_BITS - bits, (number + 1 << KEY_BITS - bits) - 1) for number in range(1 << bits)]
+    ranges = [_Range(n << KEY_BITS - bits, (n + 1 << KEY_BITS - bits) - 1) for n in range(1 << bits) if partitions[n]]
+    paths, counts = zip(*work.map("drop repeats", _drop_repeats, list(filter(None, partitions))), strict=True)
     stored = {path: _Range.of(path) for path in files.find(store, ".npz")}
     items = [
-        (paths, keys, [path for path, held in stored.items() if held.low <= keys.high and keys.low <= held.high])
-        for paths, keys in zip(partitions, ranges, strict=True)
-        if paths
+        (path, keys, [name for name, held in stored.items() if held.low <= keys.high and keys.low <= held.high])
+        for path, keys in zip(paths, ranges, strict=True)
     ]
-    sizes = [sum(parts.values()) / len(items) for _ in items]
-    done = work.map(f"embed {label}", _embed, items, store, encoder, gpu=True, sizes=sizes, unit="sentences")
-    firsts = accumulate((shard.count for shard in done), initial=0)
-    return Side(label, [replace(shard, first=first) for shard, first in zip(done, firsts, strict=False)])
+    # The store is this step's record. A receipt would outlive vectors that were deleted.
+    vectors = work.map(
+        f"embed {label}", _embed, items, store, encoder, version=uuid4(), gpu=True, sizes=counts, unit="sentences"
+    )
+    return Side(label, list(map(Shard, paths, accumulate(counts, initial=0), counts, (r.low for r in ranges), vectors)))
 
 
 @dataclass(frozen=True)
@@ -126,9 +128,15 @@ def _route(part: str, bits: int, out: str) -> str:
     return files.write_table(f"{out}.parquet", table.append_column("partition", partition))
 
 
-def _embed(item: tuple[list[str], _Range, list[str]], store: str, settings: EncoderSettings, out: str) -> Shard:
-    paths, held, stored = item
+def _drop_repeats(paths: list[str], out: str) -> Sized:
     table = fold(files.stream_tables(paths, SENTENCES.names), _distinct)
+    return files.write_table(f"{out}.parquet", table), len(table)
+
+
+def _embed(item: tuple[str, _Range, list[str]], store: str, settings: EncoderSettings, out: str) -> list[str]:
+    """The stored files that hold the vectors. A rerun gives the same list, so later steps keep their finished tasks."""
+    sentences, held, stored = item
+    table = files.read_table([sentences], ["key", "text"])
     keys, missing, used = table["key"].to_numpy(), np.ones(len(table), bool), []
     for path in stored:
         if (found := missing & np.isin(keys, read_arrays(path, "keys")["keys"])).any():
@@ -138,7 +146,7 @@ def _embed(item: tuple[list[str], _Range, list[str]], store: str, settings: Enco
         vectors = embed_for_mining(table["text"].filter(missing).to_pylist(), settings)
         path = f"{store}/{held.low:016x}-{held.high:016x}-{digest(keys[missing].tolist())}.npz"
         used.append(write_arrays(path, keys=keys[missing], vectors=vectors))
-    return Shard(files.write_table(f"{out}.parquet", table), 0, len(table), held.low, used)
+    return sorted(used)
 
 
 def _distinct(table: pa.Table) -> pa.Table:
