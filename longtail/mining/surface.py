@@ -13,10 +13,11 @@ from scipy import sparse
 
 from longtail.kernels import kernel
 from longtail.mining.spelling import fold_look_alikes
+from longtail.mining.vectors import unit
 
 BITS = 20
 KINDS = ("grams", "stems", "numbers", "marks")
-STEM_LETTERS = 5
+STEM_LETTERS, SKETCH_WIDTH = 5, 1024
 DRIFT = 0.1  # how far a word usually moves in translation, as a share of the sentence
 
 Placed = list[tuple[str, float]]
@@ -57,6 +58,13 @@ class Surface:
         """For each kind, how surprising each item is in a sentence, in nats."""
         counts = np.stack([np.bincount(self.items[kind].indices, minlength=1 << BITS) for kind in KINDS])
         return np.log((len(self.log_length) + 2) / (counts + 1), dtype=np.float32)
+
+    def sketches(self, rarities: np.ndarray) -> np.ndarray:
+        """Unit vectors whose cosines are about those of the sentences' rare runs of letters."""
+        grams = weigh(self.items["grams"], rarities[KINDS.index("grams")])
+        signs, columns = grams.indices // SKETCH_WIDTH % 2 * 2 - 1, grams.indices % SKETCH_WIDTH
+        folded = sparse.csr_array((grams.data * signs, columns, grams.indptr), (grams.shape[0], SKETCH_WIDTH))
+        return unit(folded.toarray())
 
 
 class Overlap(NamedTuple):

@@ -38,6 +38,10 @@ class MiningSettings(EncoderSettings, SearchSettings):
     space_correction: Literal["centre", "whiten", "cbie"] = Field(
         default="centre", description="How each side's vectors are corrected. Plain encoders like XLM-R need more."
     )
+    spelling_candidates: bool = Field(
+        default=False,
+        description="Also search by spelling. It helps plain encoders like XLM-R, and doubles the search.",
+    )
     self_training: int = Field(
         default=2, ge=0, le=8, description="How often to learn from the confident pairs and mine again."
     )

@@ -14,9 +14,9 @@ from longtail.engines import Work, open_work
 from longtail.engines.work import digest
 from longtail.jobs.mine.choice import choose
 from longtail.jobs.mine.finalists import find_finalists
-from longtail.jobs.mine.neighbours import find_neighbours
+from longtail.jobs.mine.neighbours import add_neighbours, find_neighbours
 from longtail.jobs.mine.pages import are_documents, name_documents, read_documents
-from longtail.jobs.mine.profiles import encode_for_search, profile_sides
+from longtail.jobs.mine.profiles import encode_for_search, profile_sides, sketch_for_search
 from longtail.jobs.mine.publish import MiningSummary, PairFolder, publish
 from longtail.jobs.mine.rounds import match_in_rounds
 from longtail.jobs.mine.shards import embed_side
@@ -94,6 +94,8 @@ def _mine(
     profiles = profile_sides(work, sides[order], settings.space_correction)
     codes = [encode_for_search(work, profile) for profile in profiles]
     neighbours = find_neighbours(work, codes[0], codes[1], settings.pair_search)
+    if settings.spelling_candidates:
+        neighbours = add_neighbours(work, neighbours, codes, sketch_for_search(work, profiles))
     finalists = find_finalists(work, profiles[0], profiles[1], neighbours)
     seeds = [pair[order] for pair in _seeds(settings)]
     matches = match_in_rounds(work, finalists, profiles, settings.self_training, seeds, encoder)

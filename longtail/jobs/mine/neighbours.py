@@ -8,13 +8,13 @@ import numpy as np
 
 from longtail.engines import Work
 from longtail.jobs.mine.arrays import Sized, read_arrays, write_arrays
-from longtail.mining.neighbours import NEIGHBOURS, merge, no_neighbours
+from longtail.mining.neighbours import NEIGHBOURS, NONE, merge, no_neighbours
 from longtail.mining.vectors import Codes
 
 HELD_ROWS = 131_072
 FEWEST_STREAMED, MOST_STREAMED, USUAL_TASKS = 4096, 1_048_576, 32
 FEWEST_FOR_FAISS, COMPARISONS_FOR_FAISS = 30_000, 10**10
-SAMPLE_ROWS, CANDIDATES = 16_384, 24
+SAMPLE_ROWS, CANDIDATES, SPELLED_ALIKE = 16_384, 24, 4
 
 Pack = list[Sized]  # files of `Codes`, for the next rows of a side
 
@@ -28,30 +28,40 @@ class Neighbours:
 
 
 def find_neighbours(work: Work, small: Pack, big: Pack, method: str = "auto") -> Neighbours:
-    streamed_rows = min(max(_rows(big) // USUAL_TASKS, FEWEST_STREAMED), MOST_STREAMED)
-    grid = _pack(small, HELD_ROWS), _pack(big, streamed_rows)
+    grid = _grid(small, big)
     huge = _rows(small) >= FEWEST_FOR_FAISS and _rows(small) * _rows(big) >= COMPARISONS_FOR_FAISS
     if method == "exact" or (method == "auto" and not huge):
         return _search_grid(work, grid, NEIGHBOURS)
-
     (axes,) = work.map("find axes", _find_axes, [(small, big)])
     shortened = [work.map("shorten vectors", _shorten, packs, axes) for packs in grid]
-    candidates = _search_grid(work, shortened, CANDIDATES)
-    with_candidates = [
-        list(zip(packs, lists, strict=True))
-        for packs, lists in zip(grid, (candidates.forward, candidates.backward), strict=True)
-    ]
-    return _merged(work, work.map("rerank", _rerank, list(product(*with_candidates))), len(grid[1]))
+    return _rerank_grid(work, grid, _search_grid(work, shortened, CANDIDATES))
+
+
+def add_neighbours(work: Work, found: Neighbours, codes: list[Pack], sketches: list[Pack]) -> Neighbours:
+    """Lengthen the forward lists by the few nearest in `sketches`, scored like the others by their `codes`."""
+    more = _rerank_grid(work, _grid(*codes), _search_grid(work, _grid(*sketches), SPELLED_ALIKE))
+    pairs = list(zip(found.forward, more.forward, strict=True))
+    return Neighbours(work.map("add neighbours", _lengthen, pairs), found.backward)
 
 
 def lists_at(parts: Sequence[Sized], rows: np.ndarray) -> np.ndarray:
-    """The neighbour lists of `rows`."""
-    lists, first = no_neighbours(len(rows)), 0
+    """The neighbour lists of `rows`, which rise."""
+    lists, first = [], 0
     for path, count in parts:
-        if (inside := (rows >= first) & (rows < first + count)).any():
-            lists[inside] = read_arrays(path)["lists"][rows[inside] - first]
+        if len(inside := rows[(rows >= first) & (rows < first + count)]):
+            lists.append(read_arrays(path)["lists"][inside - first])
         first += count
-    return lists
+    return np.concatenate(lists) if lists else no_neighbours(0)
+
+
+def _grid(small: Pack, big: Pack) -> list[list[Pack]]:
+    streamed_rows = min(max(_rows(big) // USUAL_TASKS, FEWEST_STREAMED), MOST_STREAMED)
+    return [_pack(small, HELD_ROWS), _pack(big, streamed_rows)]
+
+
+def _rerank_grid(work: Work, grid: Sequence[list[Pack]], candidates: Neighbours) -> Neighbours:
+    blocks, streams = zip(grid[0], candidates.forward, strict=True), zip(grid[1], candidates.backward, strict=True)
+    return _merged(work, work.map("rerank", _rerank, list(product(blocks, streams))), len(grid[1]))
 
 
 def _search_grid(work: Work, grid: Sequence[list[Pack]], places: int) -> Neighbours:
@@ -109,6 +119,13 @@ def _merge(line: tuple[str, list[str]], out: str) -> Sized:
     direction, cells = line
     lists = merge(read_arrays(cell, direction)[direction] for cell in cells)
     return write_arrays(f"{out}.npz", lists=lists), len(lists)
+
+
+def _lengthen(both: tuple[Sized, Sized], out: str) -> Sized:
+    lists, more = (read_arrays(path)["lists"] for path, _ in both)
+    more = more[:, :SPELLED_ALIKE]
+    more[(more[:, :, None] == lists[:, None]).any(axis=2)] = NONE
+    return write_arrays(f"{out}.npz", lists=np.hstack([lists, more])), len(lists)
 
 
 def _read(pack: Pack) -> Codes:

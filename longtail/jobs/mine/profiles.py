@@ -48,6 +48,11 @@ def encode_for_search(work: Work, profile: Profile) -> list[Sized]:
     return work.map("correct vectors", _encode, profile.side.shards, profile.arrays)
 
 
+def sketch_for_search(work: Work, profiles: list[Profile]) -> list[list[Sized]]:
+    arrays = [profile.arrays for profile in profiles]
+    return [work.map("sketch spelling", _sketch, profile.side.shards, arrays) for profile in profiles]
+
+
 def _profile(side: Side, correction: str, out: str) -> Profile:
     sample = side.read(0, SAMPLE_ROWS, "text", "vector")
     texts, vectors = sample["text"].to_pylist(), as_matrix(sample["vector"], np.float16)
@@ -60,3 +65,8 @@ def _profile(side: Side, correction: str, out: str) -> Profile:
 def _encode(shard: Shard, arrays: str, out: str) -> Sized:
     corrected = Space(**read_arrays(arrays, *Space._fields)).correct(as_matrix(shard.read(["vector"])[0], np.float16))
     return write_arrays(f"{out}.npz", **Codes.of(corrected, shard.first)._asdict()), shard.count
+
+
+def _sketch(shard: Shard, arrays: list[str], out: str) -> Sized:
+    sketches = Surface.of(shard.read(["text"])[0].to_pylist()).sketches(np.minimum(*map(_read_rarities, arrays)))
+    return write_arrays(f"{out}.npz", **Codes.of(sketches, shard.first)._asdict()), shard.count
