@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
 from scipy.special import expit, logit, logsumexp
 
 from longtail.mining.evidence import Comparison
@@ -92,18 +93,16 @@ def _evidence(left: Text, right: Text, rarities: np.ndarray) -> np.ndarray:
     grams = [unit_rows(weigh(surface.items["grams"], rarity)) for surface in surfaces]
     lengths = [np.exp(surface.log_length) for surface in surfaces]
 
-    def products(a: int, b: int) -> np.ndarray:  # several sentences stand for their sum, the longer counting more
-        similarity = vectors[a] @ vectors[b].T + SPELLING * (grams[a] @ grams[b].T).toarray()
-        return similarity * np.sqrt(np.outer(lengths[a], lengths[b]))
-
-    cross, own = products(0, 1), (products(0, 0), products(1, 1))
+    # Several sentences stand for their sum, the longer counting more.
+    cross = (vectors[0] @ vectors[1].T + SPELLING * (grams[0] @ grams[1].T).toarray()) * np.sqrt(np.outer(*lengths))
+    own = list(map(_run_norms, vectors, grams, lengths))
     heights, amounts, fit = evidence = np.zeros((3, len(SHAPES), len(cross) + 1, cross.shape[1] + 1), np.float32)
     usual_ratio = np.clip(np.log(lengths[0].sum() / lengths[1].sum()), -0.2, 0.2)
     for kind, shape in enumerate(SHAPES):
         if not PAIRED[kind] or (shape > cross.shape).any():
             continue
         cells = kind, slice(shape[0], None), slice(shape[1], None)
-        norms = [np.sqrt(np.diag(_windows(side, n, n)) + 1e-6) for side, n in zip(own, shape, strict=True)]
+        norms = [side[n] for side, n in zip(own, shape, strict=True)]
         similarity = _windows(cross, *shape) / np.outer(*norms) * (1 + SPELLING)
         if kind == 0:
             level, deviation = _chance(similarity)
@@ -114,6 +113,18 @@ def _evidence(left: Text, right: Text, rarities: np.ndarray) -> np.ndarray:
         misfit = (np.subtract.outer(*(np.log(span.sum(1)) for span in spans)) - usual_ratio) / LENGTH_DEVIATION
         fit[cells] = 0.8 - 2 * np.log1p(misfit**2 / 3)  # Student's t, against a far wider spread
     return evidence
+
+
+def _run_norms(vectors: np.ndarray, grams: sparse.csr_array, lengths: np.ndarray) -> dict[int, np.ndarray]:
+    """For each size, the norm of each run of so many sentences."""
+    bands, norms = [], {}  # of the page's product with itself, which would be too big as a whole
+    for gap in range(min(SHAPES.max(), len(lengths))):
+        here, there = slice(len(lengths) - gap), slice(gap, None)
+        similarity = (vectors[here] * vectors[there]).sum(axis=1) + SPELLING * (grams[here] * grams[there]).sum(axis=1)
+        bands.append(similarity * np.sqrt(lengths[here] * lengths[there]) * (2 if gap else 1))
+        squares = sum(sliding_window_view(band, gap + 1 - n).sum(axis=1) for n, band in enumerate(bands))
+        norms[gap + 1] = np.sqrt(squares + 1e-6)
+    return norms
 
 
 def _form(left: Text, right: Text, rarities: np.ndarray, kinds: np.ndarray, *ends: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ class Space(NamedTuple):
             return cls(centres, np.empty(0, np.float32))
         if correction == "whiten":
             variances, axes = np.linalg.eigh(np.cov(sample.T))
-            return cls(centres, np.array([axes * (variances + variances.mean()) ** -0.5 @ axes.T], np.float32))
+            return cls(centres, np.array([axes * (variances + variances.mean() + 1e-12) ** -0.5 @ axes.T], np.float32))
         from sklearn.cluster import KMeans
 
         clusters = KMeans(min(CLUSTERS, len(sample) // FEWEST_A_CLUSTER), n_init=1, random_state=0).fit(sample)

@@ -260,6 +260,14 @@ def test_sentences_are_not_joined_across_lines(tmp_path):
     assert not any(row["source_id"].endswith("4-5") for row in rows(tmp_path))
 
 
+def test_pages_too_long_to_align_are_still_mined(tmp_path, monkeypatch):
+    pairs = add_translated_page(tmp_path, 1)
+    monkeypatch.setattr(mine.versions, "LONGEST_PAGE", 7)
+    monkeypatch.delattr(mine.translated, "align")
+    mine_dataset(tmp_path)
+    assert {*pairs[:2], *pairs[3:]} <= set(texts(tmp_path))
+
+
 def test_a_cap_without_a_small_side(tmp_path):
     add_pages(tmp_path, "deu_Latn", "a", {"a.example/x": [pair[1] for pair in translations(3, 0)]})
     assert mine_dataset(tmp_path, max_big_side=1).notes[-1].startswith("The hsb_Latn side has no sentences")

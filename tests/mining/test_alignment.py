@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,3 +45,13 @@ def test_every_sentence_is_in_one_step_in_order(left, right):
 def test_step_probabilities_account_for_each_sentence_once(rows, columns):
     weights = np.random.default_rng(rows).standard_normal((len(SHAPES), rows + 1, columns + 1), np.float32)
     assert np.allclose(step_probabilities(weights, SHAPES).sum(axis=(1, 2)) @ SHAPES, [rows, columns], atol=1e-4)
+
+
+def test_a_long_page_against_a_short_one_needs_little_memory():
+    left, right = text("a", [[1]]), text("b", [[n % 60] for n in range(4000)])
+    align(left, left, RARITIES)  # loads the kernels
+    tracemalloc.start()
+    steps = align(left, right, RARITIES)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert steps[-1].right.stop == 4000 and peak < 80e6  # one product of the long page with itself takes 64e6

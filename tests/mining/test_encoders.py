@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -65,3 +67,10 @@ def test_a_wrong_model_or_layer_is_named(tmp_path):
         check_encoder(EncoderSettings(encoder=tmp_path))
     with pytest.raises(UsageError, match="Cannot get the model"):
         check_encoder(EncoderSettings(encoder=tmp_path / "missing"))
+
+
+def test_no_more_of_a_huge_line_is_tokenized_than_could_count():
+    encoder, lengths = ours(tiny_model(), torch.float32), []
+    expected, real = encoder.encode(SENTENCES[-1:]), encoder._tokenizer.encode_batch_fast
+    encoder._tokenizer = SimpleNamespace(encode_batch_fast=lambda texts: lengths.extend(map(len, texts)) or real(texts))
+    assert np.array_equal(encoder.encode([SENTENCES[-1] * 1000]), expected) and max(lengths) < 10_000

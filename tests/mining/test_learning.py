@@ -76,3 +76,8 @@ def test_the_identifier_is_trusted_only_where_it_knows_the_side():
     ]
     assert are_strangers(sentences, "hsb_Latn", {"hsb_Latn": 1}, "deu_Latn").tolist() == [True, True, False]
     assert are_strangers(sentences, "pox_Latn", {"hsb_Latn": 1}, "deu_Latn").tolist() == [True, False, False]
+
+
+def test_identical_vectors_can_be_whitened():
+    vectors = np.tile(np.float32([0.5, 0.5, -0.5, 0.5]), (300, 1))
+    assert np.allclose(Space.fit(vectors, "whiten").correct(vectors), vectors, atol=1e-3)

@@ -19,7 +19,7 @@ from longtail.storage import files
 
 CONFIDENT = 0.8
 FEWEST_SHARED = 3  # a shared sentence is one vote for two pages, and a link is enough on its own
-BUNDLE_SENTENCES = 40_000
+BUNDLE_SENTENCES, LONGEST_PAGE = 40_000, 20_000
 PAGE_COLUMNS = ("id", "url", "keys", "lines")
 
 
@@ -70,7 +70,8 @@ def _bundle(item: tuple[list[str], list[str], list[str]], out: str) -> list[list
     pairs = files.read_table(item[0])
     pages = [answers(paths, pairs[end].to_numpy()) for end, paths in zip(ENDS, item[1:], strict=True)]
     sizes = [pc.list_value_length(side["keys"]).to_numpy().astype(np.int64) for side in pages]
-    fitting = np.flatnonzero(sizes[0] * sizes[1] <= MOST_CELLS)  # longer pages are still mined sentence by sentence
+    # Longer pages are still mined sentence by sentence.
+    fitting = np.flatnonzero((sizes[0] * sizes[1] <= MOST_CELLS) & (np.maximum(*sizes) <= LONGEST_PAGE))
     bundles = np.cumsum((sizes[0] + sizes[1])[fitting]) // BUNDLE_SENTENCES
     return [
         [

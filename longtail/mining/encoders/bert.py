@@ -17,6 +17,7 @@ from longtail.mining.encoders.layers import Affine, FloatLayer, Int8Layer, Layer
 # On a CPU a batch should fit the cache. On a GPU it should hold long runs of equal length.
 BATCH_TOKENS = {"cpu": 640, "cuda": 131_072}
 TOKENIZED_AT_ONCE = 8192
+CHARACTERS_A_TOKEN = 32  # at most, on average; tokenizing takes 100 bytes a character, even for what is then cut
 
 _LAYER_PARTS = (  # in the order of `LayerWeights`
     *(f"attention.{part}" for part in ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm")),
@@ -78,7 +79,8 @@ class BertEncoder:
         return not {"[UNK]", "<unk>"} & set(map(self._tokenizer.id_to_token, ids))
 
     def _tokenize(self, sentences: Sequence[str]) -> list[_Batch]:
-        found = self._tokenizer.encode_batch_fast([(self._prompt + sentence).strip() for sentence in sentences])
+        most = CHARACTERS_A_TOKEN * self._recipe.max_tokens
+        found = self._tokenizer.encode_batch_fast([(self._prompt + sentence).strip()[:most] for sentence in sentences])
         lengths = np.fromiter(map(len, found), np.int64)
         order = np.argsort(lengths, kind="stable")
         cuts = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // BATCH_TOKENS[self._device])) + 1
