@@ -1,4 +1,4 @@
-"""Cleans language spans into labelled lines, as CommonLID did, and lists what a person should look at."""
+"""Cleans language spans into labelled lines, as CommonLID did, and marks those that a person should look at."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -12,13 +12,9 @@ import xxhash
 from longtail.annotation.forms import LANGUAGE
 from longtail.annotation.spans import line_ranges, stretches
 from longtail.annotation.votes import Span, Votes, is_model
-from longtail.errors import UsageError
 from longtail.filters.language import load_identifier
 from longtail.filters.language.codes import UNKNOWN
-from longtail.filters.language.labels import resolve_languages
 from longtail.settings.language import ModelSettings
-from longtail.storage.sheets import cell_text
-from longtail.storage.userfiles import Row, read_rows
 
 SHORTEST = 11  # characters
 AUDITED = 10  # lines of each language
@@ -26,7 +22,6 @@ ENGLISH, SURELY = "eng_Latn", 0.9
 ENGLISH_WORDS = 6  # on shorter lines the model errs, and a test set must not lose its errors
 # Models take these for English, so only their speakers can tell.
 NEAR_ENGLISH = {"bis", "bzj", "eng", "gul", "hwc", "jam", "kri", "lir", "pcm", "pis", "rop", "sco", "srn", "tpi", "wes"}
-KEEP, DROP = "keep", "drop"
 
 
 @dataclass(frozen=True)
@@ -53,50 +48,6 @@ def clean_lines(votes: Votes, items: Sequence[str]) -> list[Line]:
             if len(line.text) >= SHORTEST and line.label != UNKNOWN:
                 copies[line.id].append(line)
     return _with_audit(_without_stray_english([_merge(copies[name]) for name in sorted(copies)]))
-
-
-def review_rows(lines: Sequence[Line], votes: Votes, decisions: dict[str, str]) -> list[Row]:
-    rows = [
-        {
-            "id": line.id,
-            "decision": decisions.get(line.id, ""),
-            "reason": line.doubt,
-            "unless_decided": DROP if line.held else KEEP,
-            "label": line.label,
-            "votes": line.agreeing,
-            "other_labels": line.others,
-            "text": line.text,
-            "url": votes.columns[line.item].get("url"),
-        }
-        for line in sorted(lines, key=lambda line: (not line.held, line.label, line.doubt))
-        if line.doubt or line.id in decisions
-    ]
-    gone = decisions.keys() - {line.id for line in lines}  # a reviewer's work outlives a change in the votes
-    return rows + [{"id": name, "decision": decisions[name]} for name in sorted(gone)]
-
-
-def read_decisions(path: str) -> dict[str, str]:
-    rows = read_rows(path, ["id", "decision"])
-    return {cell_text(row["id"]): decision for row in rows if (decision := cell_text(row["decision"]))}
-
-
-def reviewed(lines: Sequence[Line], decisions: dict[str, str]) -> Iterator[Line]:
-    offered = {label.lower(): label for line in lines for label in line.label.split(",")}
-    for line in lines:
-        decision = decisions.get(line.id, DROP if line.held else KEEP)
-        if decision.lower() == KEEP:
-            yield line
-        elif decision.lower() != DROP:
-            labels = [offered.get(name.strip().lower()) or _label(name) for name in decision.split(",")]
-            yield replace(line, label=",".join(sorted(labels)), by_people=True)
-
-
-def _label(name: str) -> str:
-    try:
-        (label,) = resolve_languages([name.strip()])
-    except ValueError:
-        raise UsageError(f"The decision {name!r} is unclear: write keep, drop or a label such as hsb_Latn.") from None
-    return label
 
 
 def _cut(item: str, text: str, given: dict[str, list[Span]]) -> Iterator[Line]:

@@ -1,6 +1,7 @@
 import pytest
 
-from longtail.annotation.testset import clean_lines, reviewed
+from longtail.annotation.review import reviewed
+from longtail.annotation.testset import clean_lines
 from longtail.annotation.votes import Span, Votes
 from longtail.errors import UsageError
 

@@ -1,6 +1,6 @@
 """Fills the gaps that the model leaves in a text: notes in boxes, footnotes, code, and their headings.
 
-It learned from news and blogs, where such boxes advertise. In manuals and textbooks they are a quarter of the text.
+The model knows news and blogs, where such boxes advertise. In manuals and textbooks they are a quarter of the text.
 """
 
 import numpy as np

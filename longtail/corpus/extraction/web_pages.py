@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from longtail.corpus.extraction import Extraction, blocks, declarations
 from longtail.corpus.extraction.charsets import to_utf8
+from longtail.corpus.extraction.extras import without_extras
 from longtail.corpus.extraction.features import describe
 from longtail.corpus.extraction.gaps import fill_gaps
 from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
@@ -52,7 +53,7 @@ def _by_model(html: bytes, tree: LexborHTMLParser) -> str:
         return ""
     scores = load_model().predict(described.features)
     chosen = scores >= _THRESHOLD * scores.max()  # where none is likely, the likeliest stay: filters come later
-    return blocks.join(described.page, blocks.without_extras(described.page, fill_gaps(described, scores, chosen)))
+    return blocks.join(described.page, without_extras(described.page, fill_gaps(described, scores, chosen)))
 
 
 def _by_trafilatura(html: bytes, tree: LexborHTMLParser) -> str:

@@ -7,6 +7,8 @@ from functools import cache
 
 from longtail.filters.language.codes import SAME_LANGUAGE, canonical, iso_code, macrolanguage
 
+MOST_CONFUSIONS = 20
+
 
 @dataclass(frozen=True)
 class LanguageScore:
@@ -28,9 +30,7 @@ class Evaluation:
     confusions: list[tuple[str, str, int]]  # right language, predicted language, lines
 
 
-def score_predictions(
-    outcomes: Counter[tuple[tuple[str, ...], tuple[str, ...]]], min_lines: int = 1, top: int = 20
-) -> Evaluation:
+def score_predictions(outcomes: Counter[tuple[tuple[str, ...], tuple[str, ...]]], min_lines: int = 1) -> Evaluation:
     """`outcomes` counts pairs of right and predicted labels. F1 judges the first predicted label.
 
     Scripts are ignored, and a language counts as its macrolanguage where the right labels name that.
@@ -59,7 +59,7 @@ def score_predictions(
     scores = [_score(code, actual[code], found[code], hits[code], lines) for code in sorted(actual)]
     scores = [score for score in scores if score.lines >= min_lines]
     macro_f1 = sum(score.f1 for score in scores) / max(len(scores), 1)
-    worst = [(*pair, count) for pair, count in confusions.most_common(top) if count]
+    worst = [(*pair, count) for pair, count in confusions.most_common(MOST_CONFUSIONS) if count]
     return Evaluation(lines, macro_f1, loose / lines, exact / lines, scores, worst)
 
 

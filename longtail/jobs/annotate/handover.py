@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from longtail.annotation import testset
 from longtail.annotation.annotators import set_aside
 from longtail.annotation.forms import DOCUMENT_TAGS, Form
 from longtail.annotation.labels import decide
 from longtail.annotation.parts import Example, split_by_host, write_line_labels, write_seeds, write_tables
 from longtail.annotation.reading import hold_to_form
+from longtail.annotation.review import read_decisions, review_rows, reviewed
 from longtail.annotation.rounds import Item
+from longtail.annotation.testset import clean_lines
 from longtail.annotation.votes import Votes
 from longtail.corpus.splits import TEST, TRAIN, site_of
 from longtail.errors import UsageError
@@ -65,16 +66,16 @@ def split(votes: Sources, out: Location, **settings: Any) -> Split:
 def _language_examples(
     votes: Votes, items: dict[str, Item], fair: set[str], method: str, review: str
 ) -> tuple[list[Example], int]:
-    lines, verdicts = testset.clean_lines(votes, list(items)), decide(votes, method)
-    decisions = testset.read_decisions(review) if files.exists(review) else {}
+    lines, verdicts = clean_lines(votes, list(items)), decide(votes, method)
+    decisions = read_decisions(review) if files.exists(review) else {}
     examples = []
-    for line in testset.reviewed(lines, decisions):
+    for line in reviewed(lines, decisions):
         item = items[line.item]
         tags = [tag for tag in DOCUMENT_TAGS if (found := verdicts.get(tag, {}).get(item.id)) and found.label == "1"]
         row = {"text": line.text, "label": line.label, "url": item.url, "votes": line.agreeing, "document_tags": tags}
         row["model_labelled"] = not line.by_people
         examples.append(Example(row, line.label, site_of(item.url, item.id), line.by_people and item.id in fair))
-    write_sheet(review, testset.review_rows(lines, votes, decisions), ["id", "decision"], "utf-8-sig")  # for Excel
+    write_sheet(review, review_rows(lines, votes, decisions), ["id", "decision"], "utf-8-sig")  # for Excel
     return examples, sum(line.held and line.id not in decisions for line in lines)
 
 
