@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
+import xxhash
 
 from longtail.imports import hidden
 
@@ -63,12 +64,23 @@ class _Kernel:
 
     @cached_property
     def _compiled(self) -> Any:
-        numba = _numba()
+        numba, function = _numba(), self.py_func
+        function.__qualname__ = f"{function.__name__}_{self._constants()}"  # which names its files in the cache
         with suppress(RuntimeError):  # both the install and the home folder are read-only
-            return numba.njit(cache=True, **_OPTIONS)(self.py_func)
+            return numba.njit(cache=True, **_OPTIONS)(function)
         if folder := _private_folder():
             numba.config.CACHE_DIR = folder
-        return numba.njit(cache=bool(folder), **_OPTIONS)(self.py_func)
+        return numba.njit(cache=bool(folder), **_OPTIONS)(function)
+
+    def _constants(self) -> str:
+        """A hash of the values that are compiled in. Numba misses a change in those that another file defines."""
+        state = xxhash.xxh3_64()
+        for value in map(self.py_func.__globals__.get, self.py_func.__code__.co_names):
+            if isinstance(value, _Kernel) and value is not self:
+                state.update(value._constants().encode())
+            elif isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
+                state.update(value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode())
+        return state.hexdigest()
 
 
 def _numba() -> Any:

@@ -38,6 +38,26 @@ def test_with_no_writable_cache_kernels_are_kept_in_one_private_folder_or_not_at
     assert list(temporary.parent.iterdir()) == [temporary]
 
 
+FACTOR = 2
+
+
+@kernels.kernel
+def scaled(number):
+    return FACTOR * number
+
+
+def scaled_twice(number):
+    return scaled(scaled(number))
+
+
+def test_a_changed_constant_is_not_read_from_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    for factor in (2, 3):
+        monkeypatch.setitem(globals(), "FACTOR", factor)
+        monkeypatch.setitem(globals(), "scaled", kernels.kernel(scaled.py_func))
+        assert kernels.kernel(scaled_twice)(1) == factor**2
+
+
 def test_a_link_in_the_folders_place_is_not_followed(temporary):
     (elsewhere := temporary.with_name("elsewhere")).mkdir(0o700)
     temporary.symlink_to(elsewhere)
