@@ -25,9 +25,6 @@ class Codes(NamedTuple):
     def joined(cls, parts: Iterable["Codes"]) -> Self:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, chosen: slice) -> "Codes":
-        return Codes(self.codes[chosen], self.rows[chosen])
-
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     vectors = np.asarray(vectors, np.float32)

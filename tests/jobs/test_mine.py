@@ -103,6 +103,12 @@ def test_other_inputs_or_settings_are_not_mixed_in(tmp_path):
             run(tmp_path, translations(count, 0), **settings)
 
 
+def test_a_run_keeps_the_name_that_version_0_1_0_stored(monkeypatch):
+    monkeypatch.setattr(mine, "check_encoder", lambda settings: "v")
+    names = [mine._run_name([["a"], ["b"]], MiningSettings(spelling_candidates=on)) for on in (False, True)]
+    assert names[0] == "f6ffcef694e99a72cbf72e4b" != names[1]
+
+
 def test_a_run_that_died_while_publishing_ends_without_doubles(tmp_path, monkeypatch):
     def write_table(path, table, *more, real=mine.files.write_table):
         if "/pairs/" in path and rows(tmp_path / "out"):
@@ -191,6 +197,7 @@ def test_a_refresh_embeds_and_publishes_only_what_is_new(tmp_path, monkeypatch):
     assert mine_dataset(tmp_path) == second
     shutil.rmtree(tmp_path / "_work")
     (tmp_path / "pairs/hsb_Latn-deu_Latn/.mined.json").unlink()
+    cut_finely(monkeypatch, 40)
     assert mine_dataset(tmp_path) == second
 
 

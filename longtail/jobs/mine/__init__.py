@@ -128,7 +128,9 @@ def _seeds(settings: MiningSettings) -> list[tuple[str, str]]:
 
 
 def _run_name(inputs: object, settings: MiningSettings) -> str:
-    return digest(inputs, settings, check_encoder(settings.only(EncoderSettings)), _seeds(settings))
+    """Folders keep this name, so a switch counts only when it is on: a new one then renames no earlier run."""
+    chosen = {name: value for name, value in settings.model_dump(mode="json").items() if value is not False}
+    return digest(inputs, chosen, check_encoder(settings.only(EncoderSettings)), _seeds(settings))
 
 
 def _scratch(work: Work, *name: object) -> Work:
