@@ -30,10 +30,10 @@ def embed(file: Location, out: Location, **settings: Any) -> int:
     encoder = chosen.only(EncoderSettings)
     version = check_encoder(encoder)
     with open_work(chosen, f"{out}.work") as work:
-        shards = list(_write_shards(read_lines(file), work.folder))
+        shards = list(_write_shards(read_lines(file), work.folder))[::-1]  # largest first, so workers end together
         paths, sizes = [path for path, _ in shards], [size for _, size in shards]
         parts = work.map("embed", _embed, paths, encoder, version=version, gpu=True, sizes=sizes, unit="lines")
-        work.map("write", _join, [parts], sum(sizes), out)
+        work.map("write", _join, [parts[::-1]], sum(sizes), out)
     files.remove(work.folder)
     return sum(sizes)
 
