@@ -14,7 +14,7 @@ from longtail.mining.sentences import tidy
 from longtail.mining.spelling import respell
 from longtail.settings.mining import EncoderSettings
 
-TOKENIZER_THREADS = 8
+TOKENIZER_THREADS = 16
 
 
 class Encoder(Protocol):
