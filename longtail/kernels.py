@@ -1,4 +1,4 @@
-"""What the hot loops share: cached compilation, and Arrow strings as plain arrays."""
+"""What the hot loops share: cached compilation, and Arrow columns as plain arrays."""
 
 import fcntl
 import inspect
@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 import xxhash
+from numpy.typing import DTypeLike
 
 from longtail.imports import hidden
 
@@ -118,6 +119,18 @@ def utf8_bytes(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     content = np.frombuffer(data or b"", np.uint8)
     content.flags.writeable = False  # Numba would compile a second version for writable arrays
     return content, bounds
+
+
+def as_column(matrix: np.ndarray) -> pa.Array:
+    """Each row as one value, so that it can go through a shuffle."""
+    kind = pa.binary(matrix.shape[1] * matrix.itemsize)
+    return pa.Array.from_buffers(kind, len(matrix), [None, pa.py_buffer(np.ascontiguousarray(matrix))])
+
+
+def as_matrix(column: pa.ChunkedArray, kind: DTypeLike) -> np.ndarray:
+    values, width = column.combine_chunks(), column.type.byte_width
+    content = np.frombuffer(values.buffers()[1] or b"", np.uint8)[values.offset * width :][: len(values) * width]
+    return content.reshape(-1, width).view(kind)
 
 
 @cache

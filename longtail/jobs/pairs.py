@@ -11,7 +11,7 @@ from longtail.errors import UsageError, require_extra
 from longtail.mining import exports
 from longtail.mining.gold import Scores, hide_pairs, score_pairs
 from longtail.mining.inputs import is_empty_run, pair_files, read_pairs, read_sentences, stream_pairs
-from longtail.settings.base import Location
+from longtail.settings.base import Location, Sources, listed
 from longtail.settings.mining import AdaptSettings, EncoderSettings, LexiconSettings, TestSetSettings
 from longtail.storage import files
 from longtail.storage.userfiles import read_lines
@@ -60,9 +60,9 @@ def export(pairs: Location, out: Location) -> int:
     return exports.write_moses(out, stream_pairs(pairs), labels)
 
 
-def lexicon(inputs: Location | list[Location], out: Location, **settings: Any) -> int:
+def lexicon(inputs: Sources, out: Location, **settings: Any) -> int:
     """Write `source word<TAB>target word<TAB>score`, from pairs or from two files of word vectors."""
-    chosen, inputs = LexiconSettings.load(**settings), list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    chosen, inputs = LexiconSettings.load(**settings), listed(inputs)
     if len(inputs) not in (1, 2) or (chosen.seed_words and len(inputs) == 1):
         raise UsageError("Give either pairs alone, or two files of word vectors with or without --seed-words.")
     require_extra("mine", "torch", "scipy", "anyascii")

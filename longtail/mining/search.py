@@ -34,10 +34,8 @@ def search(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarr
 
 def search_with_torch(held: Codes, streamed: Codes, forward: np.ndarray, backward: np.ndarray, device: str) -> None:
     """The same on any device."""
-    steps, lists = (
-        steps_per_unit(held.codes.shape[1]),
-        [torch.from_numpy(side).to(device) for side in (forward, backward)],
-    )
+    steps = steps_per_unit(held.codes.shape[1])
+    lists = [torch.from_numpy(side).to(device) for side in (forward, backward)]
 
     def improve(best: torch.Tensor, sums: torch.Tensor, first_row: int) -> None:
         places = _highest(sums, best.shape[1])

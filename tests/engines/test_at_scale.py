@@ -21,11 +21,11 @@ import pytest
 import longtail
 from longtail.corpus.sample import sample_warc
 from longtail.engines import open_work
-from longtail.errors import UsageError
 from longtail.settings.base import EngineSettings
 from longtail.storage import files, locks
 from tests.crawls import story_pages, write_warc
 from tests.servers import Mirror, tables_of, use_s3, write_crawl
+from tests.storage.test_locks import only_one_creates_the_lease
 
 pytestmark = [
     pytest.mark.cluster,
@@ -140,12 +140,7 @@ def check_tasks_spread_and_get_gpus(engine, folder):
 
 
 def test_the_store_lets_only_one_run_create_the_lease(bucket, monkeypatch):
-    first, second = locks._Lease(bucket), locks._Lease(bucket)
-    first.acquire()
-    monkeypatch.setattr(second, "_read", dict)
-    with pytest.raises(UsageError, match="Another run"):
-        second.acquire()
-    assert first.is_ours()
+    only_one_creates_the_lease(bucket, monkeypatch)
 
 
 def test_the_local_engine_from_the_mirror_to_s3(crawl, clean, bucket):

@@ -36,6 +36,15 @@ def leased(tmp_path, monkeypatch):
     return f"memory://{tmp_path}"
 
 
+def only_one_creates_the_lease(bucket, monkeypatch):
+    first, second = locks._Lease(bucket), locks._Lease(bucket)
+    first.acquire()
+    monkeypatch.setattr(second, "_read", dict)
+    with pytest.raises(UsageError, match="Another run"):
+        second.acquire()
+    assert first.is_ours()
+
+
 def refuses_the_living_and_not_the_dead(folder):
     with sole_writer(folder), pytest.raises(UsageError, match="Another run"), sole_writer(folder):
         pass
@@ -58,12 +67,7 @@ def test_on_s3(bucket):
 
 @pytest.mark.cluster
 def test_of_two_runs_that_saw_no_lease_only_one_creates_it(bucket, monkeypatch):
-    first, second = locks._Lease(bucket), locks._Lease(bucket)
-    first.acquire()
-    monkeypatch.setattr(second, "_read", dict)
-    with pytest.raises(UsageError, match="Another run"):
-        second.acquire()
-    assert first.is_ours()
+    only_one_creates_the_lease(bucket, monkeypatch)
 
 
 @pytest.mark.cluster

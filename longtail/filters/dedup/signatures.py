@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
+from longtail import kernels
 from longtail.kernels import DIGIT, character_kinds, code_points, kernel
 
 SHINGLE = 12  # letters, marks and digits; spacing, punctuation and case don't count
@@ -21,7 +22,7 @@ SIGNATURE_COLUMNS = pa.schema([("text_hash", pa.int64()), ("signature", pa.binar
 def sign(texts: pa.Array) -> pa.Table:
     folded = pc.utf8_lower(texts)
     signatures = _min_hashes(*code_points(folded), character_kinds(), *_permutations())
-    column = pa.FixedSizeBinaryArray.from_buffers(pa.binary(2 * HASHES), len(texts), [None, pa.py_buffer(signatures)])
+    column = kernels.as_column(signatures)
     return pa.table([hash_strings(texts), column], schema=SIGNATURE_COLUMNS)
 
 
@@ -31,9 +32,7 @@ def hash_strings(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 
 def as_matrix(signatures: pa.ChunkedArray) -> np.ndarray:
-    column = signatures.combine_chunks()
-    values = np.frombuffer(column.buffers()[1] or b"", "<u2").reshape(-1, HASHES)
-    return values[column.offset : column.offset + len(column)]
+    return kernels.as_matrix(signatures, "<u2")
 
 
 def band_keys(pages: pa.Table) -> np.ndarray:

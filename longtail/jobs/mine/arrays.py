@@ -23,18 +23,6 @@ def read_arrays(path: str, *names: str) -> dict[str, np.ndarray]:
         return {name: arrays[name] for name in names or arrays}
 
 
-def as_column(matrix: np.ndarray) -> pa.Array:
-    """Each row as one value, so that it can go through a shuffle."""
-    kind = pa.binary(matrix.shape[1] * matrix.itemsize)
-    return pa.Array.from_buffers(kind, len(matrix), [None, pa.py_buffer(np.ascontiguousarray(matrix))])
-
-
-def as_matrix(column: pa.ChunkedArray, kind: type) -> np.ndarray:
-    values, width = column.combine_chunks(), column.type.byte_width
-    content = np.frombuffer(values.buffers()[1] or b"", np.uint8)[values.offset * width :][: len(values) * width]
-    return content.reshape(-1, width).view(kind)
-
-
 def write_bundle(prefix: str, rows: np.ndarray, texts: list[str], vectors: np.ndarray) -> None:
     """Some sentences of a side, gathered once so that later steps need not read every shard."""
     files.write_table(f"{prefix}.parquet", pa.table({"text": pa.array(texts, pa.string())}))

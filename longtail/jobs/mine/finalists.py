@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import Sized, as_column, as_matrix, read_arrays, write_arrays, write_bundle
+from longtail.jobs.mine.arrays import Sized, read_arrays, write_arrays, write_bundle
 from longtail.jobs.mine.joins import Shelf, answers, look_up
 from longtail.jobs.mine.neighbours import Neighbours, lists_at
 from longtail.jobs.mine.profiles import Profile
+from longtail.kernels import as_column, as_matrix
 from longtail.mining.evidence import ODD_LENGTH, Comparison, is_copy, meaning_level, score_neighbours
 from longtail.mining.neighbours import unpack
 from longtail.mining.strangers import are_strangers

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from longtail.engines import Work
-from longtail.jobs.mine.arrays import Sized, as_matrix, read_arrays, write_arrays
+from longtail.jobs.mine.arrays import Sized, read_arrays, write_arrays
 from longtail.jobs.mine.shards import Shard, Side
 from longtail.jobs.mine.sides import IDENTIFIED_LINES
+from longtail.kernels import as_matrix
 from longtail.mining.spaces import Space
 from longtail.mining.strangers import label_shares
 from longtail.mining.surface import Surface
@@ -64,9 +65,13 @@ def _profile(side: Side, correction: str, out: str) -> Profile:
 
 def _encode(shard: Shard, arrays: str, out: str) -> Sized:
     corrected = Space(**read_arrays(arrays, *Space._fields)).correct(as_matrix(shard.read(["vector"])[0], np.float16))
-    return write_arrays(f"{out}.npz", **Codes.of(corrected, shard.first)._asdict()), shard.count
+    return _write_codes(corrected, shard, out)
 
 
 def _sketch(shard: Shard, arrays: list[str], out: str) -> Sized:
     sketches = Surface.of(shard.read(["text"])[0].to_pylist()).sketches(np.minimum(*map(_read_rarities, arrays)))
-    return write_arrays(f"{out}.npz", **Codes.of(sketches, shard.first)._asdict()), shard.count
+    return _write_codes(sketches, shard, out)
+
+
+def _write_codes(vectors: np.ndarray, shard: Shard, out: str) -> Sized:
+    return write_arrays(f"{out}.npz", **Codes.of(vectors, shard.first)._asdict()), shard.count

@@ -14,9 +14,10 @@ import pyarrow as pa
 
 from longtail.engines import Work
 from longtail.engines.work import digest
-from longtail.jobs.mine.arrays import Sized, as_column, read_arrays, write_arrays
+from longtail.jobs.mine.arrays import Sized, read_arrays, write_arrays
 from longtail.jobs.mine.joins import Index, first_of_each, fold
 from longtail.jobs.mine.sides import SENTENCES, Read
+from longtail.kernels import as_column
 from longtail.mining.encoders import embed_for_mining
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files
