@@ -170,6 +170,15 @@ def test_glyphs_that_are_named_by_their_letters_numbers_are_read(name_of, is_rea
             pdf_text(pdf([page], numbered_font(name_of)))
 
 
+@pytest.mark.parametrize("stale", [b"1 0 obj null", b"2 0 obj <</Type/Pages/Kids[7 0 R]/Count 1>>"])
+def test_a_second_reading_that_is_worse_is_dropped(stale):
+    """Once glyphs are renamed, PDFium looks for the objects itself, and may take one that is no longer in use."""
+    names = b"".join(b"/G%d" % code for code in range(32, 127))
+    font = HELVETICA.replace(b"/WinAnsiEncoding", b"<</Differences[132%s]>>" % names)
+    pages = [column(60, 100, wrapped(story(1), 90)), [b"BT /F 20 Tf 60 400 Td <c5c9cdc584c5c9cd> Tj ET"]]
+    assert paragraphs(pdf(pages, font, letters=b"null\nendobj\n" + stale)) == story(1)
+
+
 def test_entries_of_contents_and_items_of_a_list_are_lines_and_a_rule_is_none():
     contents = ["The first chapter .......... 3", "The other chapter ........ 12"]
     items = ["- singing in groups of four", "- piano with your own teacher"]

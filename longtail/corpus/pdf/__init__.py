@@ -1,6 +1,7 @@
 """The text of a PDF, a paragraph a line. PDFium gives the words and their places, and the rest is geometry."""
 
 import re
+from contextlib import suppress
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -26,8 +27,11 @@ def pdf_text(content: bytes) -> str:
     paragraphs = _paragraphs(content)
     legible = list(filter(is_legible, paragraphs))
     if len(legible) < len(paragraphs) and (renamed := with_standard_names(content)):
-        legible = list(filter(is_legible, paragraphs := _paragraphs(renamed)))
-    if 2 * sum(map(len, legible)) < sum(map(len, paragraphs)):
+        with suppress(Unreadable):  # PDFium must find the objects anew, and may fail at that or find stale ones
+            again = _paragraphs(renamed)
+            if _size(legible_again := list(filter(is_legible, again))) > _size(legible):
+                paragraphs, legible = again, legible_again
+    if 2 * _size(legible) < _size(paragraphs):
         raise Unreadable("pdf_broken_font")
     return "\n".join(filter(WORD.search, map(legible_text, legible)))
 
@@ -47,9 +51,13 @@ def _paragraphs(content: bytes) -> list[str]:
     pages = without_running_heads(pages)
     spellings = Spellings([line.text for lines in pages for line in lines])
     paragraphs = [spellings.join([line.text for line in lines]) for lines in find_paragraphs(pages)]
-    if 2 * scans > len(pages) and sum(map(len, paragraphs)) < STAMP:  # a picture book has a little on each page
+    if 2 * scans > len(pages) and _size(paragraphs) < STAMP:  # a picture book has a little on each page
         raise Unreadable("pdf_scan")
     return paragraphs
+
+
+def _size(paragraphs: list[str]) -> int:
+    return sum(map(len, paragraphs))
 
 
 def _is_picture(page: pdfium.PdfPage) -> bool:
