@@ -80,6 +80,12 @@ def test_a_wrong_model_or_layer_is_named(tmp_path):
         check_encoder(EncoderSettings(encoder=tmp_path / "missing"))
 
 
+def test_a_damaged_config_is_named(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "be')
+    with pytest.raises(UsageError, match="json is cut off or damaged"):
+        check_encoder(EncoderSettings(encoder=str(tmp_path)))
+
+
 def test_no_more_of_a_huge_line_is_tokenized_than_could_count():
     encoder, lengths = ours(tiny_model(), torch.float32), []
     expected, real = encoder.encode(SENTENCES[-1:]), encoder._tokenizer.encode_batch_fast

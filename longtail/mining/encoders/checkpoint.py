@@ -74,7 +74,7 @@ def check_weights(recipe: BertRecipe) -> None:
         try:
             safe_open(path, "numpy")
         except (SafetensorError, OSError) as error:
-            raise UsageError(f"{path} is cut off or damaged ({error}): fetch the model again.") from None
+            raise _damaged(path, error) from None
 
 
 def read_recipe(folder: Path, layer: int | None) -> BertRecipe | None:
@@ -109,10 +109,8 @@ def read_recipe(folder: Path, layer: int | None) -> BertRecipe | None:
         return None
     dense = []
     for module in modules[2 : 2 + len(ending)]:
-        weights, described = (
-            folder / module["path"] / "model.safetensors",
-            _read(folder / module["path"] / "config.json"),
-        )
+        weights = folder / module["path"] / "model.safetensors"
+        described = _read(weights.with_name("config.json"))
         activation = described.get("activation_function", "").rpartition(".")[2]
         if activation not in ("Tanh", "Identity") or described.get("use_residual") or not weights.exists():
             return None
@@ -126,4 +124,11 @@ def _old_pooling_modes(pooling: dict[str, Any]) -> list[str]:
 
 
 def _read(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.exists() else {}
+    try:
+        return json.loads(path.read_bytes()) if path.exists() else {}
+    except ValueError as error:
+        raise _damaged(path, error) from None
+
+
+def _damaged(path: Path, error: Exception) -> UsageError:
+    return UsageError(f"{path} is cut off or damaged ({error}): fetch the model again.")
