@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 
 import longtail
 from longtail.engines.inline import InlineEngine
-from longtail.mining.exports import write_rows
+from longtail.mining.bitext.writing import write_tsv
 from longtail.mining.inputs import read_pairs
 from longtail.mining.search import index
 from longtail.storage.userfiles import read_lines
@@ -48,7 +48,7 @@ def bucc(folder, out):
     with patch.object(index, "PROBES", probes), patch("longtail.engines.local.LocalEngine", InlineEngine):
         report += f"; FAISS keeps {len(exact.keys() & mine(source, target, out, pair_search='faiss')) / count:.1%}"
     partners = {name for _, name in read_pairs(gold)}
-    if not write_rows(str(out / "unrelated.tsv"), (row for row in read_pairs(target) if row[0] not in partners)):
+    if not write_tsv(str(out / "unrelated.tsv"), (row for row in read_pairs(target) if row[0] not in partners)):
         return report
     paired = len(mine(source, out / "unrelated.tsv", out)) / len(read_pairs(source))
     return f"{report}; {paired:.2%} paired without the gold targets"
@@ -60,9 +60,9 @@ def hidden(folder, out, source, target, share):
     pairs = list(zip(*(read_lines(next(folder.glob(pattern.format(code)))) for code in (source, target)), strict=True))
     random.Random(0).shuffle(pairs)
     count = round(len(pairs) * float(share) / (2 - float(share)))
-    write_rows(str(out / "parallel.tsv"), pairs[:count])
+    write_tsv(str(out / "parallel.tsv"), pairs[:count])
     for side in range(2):
-        write_rows(str(out / f"{side}.txt"), ([pair[side]] for pair in pairs[count + side :: 2]))
+        write_tsv(str(out / f"{side}.txt"), ([pair[side]] for pair in pairs[count + side :: 2]))
     longtail.pairs.testset(out / "parallel.tsv", out / "0.txt", out / "1.txt", out)
     return bucc(out, out)
 

@@ -20,6 +20,11 @@ _HEADERS = (("id", "text"), ("id", "sentence"), ("source", "target"), ("source_i
 _SCORE, _ID = re.compile(r"[-+.,\d\s]*"), re.compile(r"[!-~]*\d")
 
 
+def as_text(cell: object) -> str:
+    """A null is empty. Lone surrogates are left out: JSON can hold half of an emoji."""
+    return "" if cell is None else str(cell).encode(errors="ignore").decode()
+
+
 def read_sentences(path: str) -> Iterator[Sentence]:
     """A text file's lines, numbered from 1, a `.tsv` of `id<TAB>sentence`, or the `text` of a table's rows."""
     if plain_name(path).endswith(TABLES):
@@ -32,7 +37,7 @@ def sentences_of_rows(path: str, rows: Iterable[tuple[int, Row]]) -> Iterator[Se
         row = {column.lower(): value for column, value in row.items()}
         if not isinstance(text := row["text"] or "", str):
             raise UsageError(f"The text in row {number} of {path} is no string: convert that column.")
-        text = text.encode(errors="ignore").decode()  # JSON can hold half of an emoji
+        text = as_text(text)
         key, url = str(number if row.get("id") is None else row["id"]), row.get("url")
         if "url" in row or "\n" in text.strip():  # a page, not a sentence
             yield from ((f"{key}:{n}", part, url and str(url)) for n, part in enumerate(split_sentences(text), 1))
@@ -57,14 +62,15 @@ def read_pairs(path: Location, limit: int | None = None) -> list[tuple[str, str]
 
 
 def stream_pairs(path: Location, columns: tuple[str, str] = ("source", "target")) -> Iterator[tuple[str, str]]:
-    if tables := pair_files(path):
+    if tables := find_pair_tables(path):
         for table in tables:
-            yield from ((str(row[columns[0]]), str(row[columns[1]])) for row in read_rows(table, columns, others=()))
+            rows = read_rows(table, columns, others=())
+            yield from ((as_text(row[columns[0]]), as_text(row[columns[1]])) for row in rows)
     else:
         yield from read_two_columns(path, "<TAB>".join(columns))
 
 
-def pair_files(path: Location) -> list[str]:
+def find_pair_tables(path: Location) -> list[str]:
     """The Parquet files of one language pair, given one, their folder or the folder given to `mine`."""
     path = files.locate(path)
     if path.lower().endswith(".parquet"):
@@ -73,11 +79,10 @@ def pair_files(path: Location) -> list[str]:
         return []
     found = list(files.find(f"{path}/pairs" if files.exists(f"{path}/pairs") else path, ".parquet"))
     folders = sorted({name.rpartition("/")[0] for name in found})
-    if len(folders) != 1:
-        cause = (
-            f"several folders of pairs: give one, such as {folders[0]}" if folders else "no pairs: see what `mine` said"
-        )
-        raise UsageError(f"{path} holds {cause}.")
+    if not folders:
+        raise UsageError(f"{path} holds no pairs: see what `mine` said.")
+    if len(folders) > 1:
+        raise UsageError(f"{path} holds several folders of pairs: give one, such as {folders[0]}.")
     return found
 
 

@@ -9,6 +9,7 @@ from longtail.corpus.schemas import PAIRS
 from longtail.errors import UsageError
 from longtail.mining.bitext.gold import Scores
 from longtail.mining.encoders import load_encoder
+from longtail.mining.inputs import read_pairs
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files
 from tests.tiny_encoder import SOURCE, TARGET, tiny_model, translations
@@ -62,6 +63,11 @@ def test_exports_keep_text_as_text(mined):
     assert [next(iter(tuv.attrib.values())) for tuv in variants[:2]] == ["hsb-Latn", "de-Latn"]
     assert read(mined / "a.tsv") == [('"A" <b> & c\x01', "two lines here"), ("Haj.", "Ja.")]
     assert read(mined / "a.deu_Latn") == [("two lines here",), ("Ja.",)]
+
+
+def test_a_word_list_is_packed_if_its_name_says_so(tmp_path):
+    count = longtail.pairs.lexicon(write(tmp_path / "p.tsv", translations(100, 0)), tmp_path / "words.tsv.gz")
+    assert len(read_pairs(tmp_path / "words.tsv.gz")) == count > 0
 
 
 def test_a_test_set_hides_each_pair_once(tmp_path):

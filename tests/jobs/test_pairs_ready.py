@@ -66,6 +66,41 @@ def test_unclear_input_is_refused(tmp_path):
     assert read(tmp_path / "out.tsv") == [("b", "a")]
 
 
+def test_sides_that_are_swapped_take_their_labels_ids_and_urls_along(tmp_path):
+    folder = mined(tmp_path, [("Haj.", "Ja.")])
+    for name in ("a", "a.parquet"):
+        longtail.pairs.export(folder, tmp_path / name, columns="target,source")
+    assert read(tmp_path / "a.hsb_Latn") == [("Haj.",)]
+    (row,) = pq.read_table(tmp_path / "a.parquet").to_pylist()
+    assert (row["target"], row["target_id"], row["target_url"]) == ("Haj.", "0", "https://a.example/0")
+
+
+def test_a_column_named_source_that_is_no_side_is_kept(tmp_path):
+    pq.write_table(pa.table({"hsb": ["Haj."], "de": ["Ja."], "source": [7]}), tmp_path / "a.parquet")
+    longtail.pairs.export(tmp_path / "a.parquet", tmp_path / "b.parquet")
+    assert pq.read_table(tmp_path / "b.parquet").to_pylist() == [{"source": "Haj.", "target": "Ja.", "input_source": 7}]
+
+
+def test_two_tables_are_not_taken_for_moses_text(tmp_path):
+    tables = [write(tmp_path / name, TEXTS) for name in ("a.1.tsv", "a.2.tsv")]
+    for given in (tables, tmp_path / "a"):
+        with pytest.raises(UsageError, match="not one side of Moses text"):
+            longtail.pairs.export(given, tmp_path / "out.tsv")
+
+
+def test_a_language_that_comes_late_in_tmx_is_not_dropped(tmp_path):
+    unit = '<tu><tuv xml:lang="hsb"><seg>Haj.</seg></tuv><tuv xml:lang="{}"><seg>Ja.</seg></tuv></tu>'
+    (tmp_path / "a.tmx").write_text(f"<tmx><body>{unit.format('de') * 1000}{unit.format('de-AT')}</body></tmx>")
+    with pytest.raises(UsageError, match="languages hsb, de, de-at"):
+        longtail.pairs.export(tmp_path / "a.tmx", tmp_path / "out.tsv")
+
+
+def test_a_score_that_is_no_number_is_named(tmp_path):
+    other = write(tmp_path / "b.tsv", [("de", "fr", "score"), ("Ja.", "Oui.", "good")])
+    with pytest.raises(UsageError, match="'good' is no number"):
+        longtail.pairs.join([mined(tmp_path, TEXTS), other], tmp_path / "all.tsv")
+
+
 def test_a_threshold_and_test_sets_leave_pairs_out(tmp_path):
     pairs = translations(10, 0)
     (tmp_path / "flores").mkdir()
@@ -94,9 +129,10 @@ def test_splits_keep_the_largest_unit_whole_that_fills_them(tmp_path, url, unit)
     assert sum(len(set(map(unit, rows))) for rows in splits) == len({unit(row) for rows in splits for row in rows})
 
 
-def test_pairs_that_share_a_side_are_joined(tmp_path):
+@pytest.mark.parametrize("german", ["deu_Latn", "de"])
+def test_pairs_that_share_a_side_are_joined(tmp_path, german):
     sorbian = mined(tmp_path, [("Haj.", "Ja."), ("Ně.", "Nein."), ("Ně!", "Nein.")])
-    french = write(tmp_path / "b.tsv", [("deu_Latn", "fra_Latn"), ("Nein. ", "Non."), ("Danke.", "Merci.")])
+    french = write(tmp_path / "b.tsv", [(german, "fra_Latn"), ("Nein. ", "Non."), ("Danke.", "Merci.")])
     assert longtail.pairs.join([sorbian, french], tmp_path / "all.jsonl") == 1
     assert lines(tmp_path / "all.jsonl") == [{"deu_Latn": "Nein.", "hsb_Latn": "Ně.", "fra_Latn": "Non."}]
     with pytest.raises(UsageError, match="Cannot join"):

@@ -1,3 +1,5 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from longtail.errors import UsageError
@@ -43,6 +45,11 @@ def test_another_layout_is_refused(tmp_path, content, cause):
 def test_pairs_keep_their_own_quotes_and_lose_a_spreadsheet_s(tmp_path):
     (tmp_path / "a.tsv").write_text('"Haj."\t"Ja."\n"Praji ""haj""."\t"Ja", "ja"\n')
     assert read_pairs(tmp_path / "a.tsv") == [('"Haj."', '"Ja."'), ('Praji "haj".', '"Ja", "ja"')]
+
+
+def test_a_pair_with_an_empty_side_is_left_out(tmp_path):
+    pq.write_table(pa.table({"source": ["Haj.", "Ně."], "target": ["Ja.", None]}), tmp_path / "a.parquet")
+    assert read_pairs(tmp_path / "a.parquet") == [("Haj.", "Ja.")]
 
 
 def test_pages_are_split_and_sentences_are_not(tmp_path):

@@ -10,8 +10,16 @@ from longtail.dataset.splits import SPLITS
 from longtail.errors import UsageError
 from longtail.mining.bitext.multiway import join_on_shared_side
 from longtail.mining.bitext.reading import SIDES, open_bitext
-from longtail.mining.bitext.selection import labels_of, select
-from longtail.mining.bitext.writing import TABLES, infer_schema, split_ending, write_moses, write_table, write_tmx
+from longtail.mining.bitext.selection import labels_of, select, selected_schema
+from longtail.mining.bitext.writing import (
+    TABLES,
+    TEXTS_ONLY,
+    infer_schema,
+    split_ending,
+    write_moses,
+    write_table,
+    write_tmx,
+)
 from longtail.settings.base import Location, Sources, listed
 from longtail.settings.mining import PairExportSettings, PairSelectionSettings
 from longtail.storage import files
@@ -27,7 +35,7 @@ def export(pairs: Sources, out: Location, **settings: Any) -> int:
     bitext = open_bitext(list(map(files.locate, listed(pairs))), chosen.columns)
     rows, kind = select(bitext, chosen), ending.lower()
     has_all_columns = chosen.all_columns or kind in (".jsonl", ".parquet")
-    schema = infer_schema(rows() if has_all_columns else (), bitext.schema if has_all_columns else None)
+    schema = infer_schema(rows(), selected_schema(bitext)) if has_all_columns else TEXTS_ONLY
     labels = labels_of(bitext, required=kind == ".tmx") if kind not in TABLES else SIDES
 
     def write(path: str, rows: Iterator[Row]) -> int:

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from longtail.errors import UsageError, require_extra
-from longtail.mining import exports
 from longtail.mining.bitext.gold import Scores, hide_pairs, is_sentence, score_pairs
+from longtail.mining.bitext.writing import write_tsv
 from longtail.mining.inputs import is_empty_run, read_pairs, read_sentences, stream_pairs
 from longtail.progress import progress
 from longtail.settings.base import Location, Sources, listed
@@ -42,7 +42,7 @@ def testset(parallel: Location, source: Location, target: Location, out: Locatio
     if not tables[2]:
         raise UsageError(f"{parallel} holds no pairs: write each as source<TAB>target.")
     for name, rows in zip(("source", "target", "gold"), tables, strict=True):
-        exports.write_rows(f"{out}/{name}.tsv", rows)
+        write_tsv(f"{out}/{name}.tsv", rows)
     return len(tables[2])
 
 
@@ -60,9 +60,7 @@ def lexicon(inputs: Sources, out: Location, **settings: Any) -> int:
     else:
         seeds = read_pairs(chosen.seed_words) if chosen.seed_words else []
         entries = from_vectors(read_word_vectors(inputs[0]), read_word_vectors(inputs[1]), seeds)
-    return exports.write_rows(
-        files.locate(out), ((source, target, f"{score:.3f}") for source, target, score in entries)
-    )
+    return write_tsv(files.locate(out), ((source, target, f"{score:.3f}") for source, target, score in entries))
 
 
 @with_workers
@@ -90,7 +88,7 @@ def align(source: Location, target: Location, out: Location, **settings: Any) ->
         parts = [side[span.start : span.stop] for side, span in zip(sides, spans, strict=True)]
         numbers = [",".join(str(number) for number, _ in part) for part in parts]
         rows.append([*numbers, f"{probability:.3f}", *(" ".join(line.strip() for _, line in part) for part in parts)])
-    return exports.write_rows(files.locate(out), rows)
+    return write_tsv(files.locate(out), rows)
 
 
 def _align_texts(sides: list[list[str]], settings: EncoderSettings) -> list[tuple[range, range, float]]:

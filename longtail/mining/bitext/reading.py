@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pyarrow as pa
 
 from longtail.errors import UsageError
-from longtail.mining.inputs import pair_files
+from longtail.mining.inputs import TABLES, as_text, find_pair_tables
 from longtail.storage import files
 from longtail.storage.tsv import Tsv
 from longtail.storage.userfiles import Row, plain_name, read_lines, read_rows
@@ -37,10 +37,7 @@ class Bitext:
     schema: pa.Schema | None = None  # of Parquet
 
     def texts(self, row: Row) -> tuple[str, str]:
-        source, target = ("" if row.get(column) is None else str(row[column]) for column in self.columns)
-        return source.encode(errors="ignore").decode(), target.encode(
-            errors="ignore"
-        ).decode()  # JSON can halve an emoji
+        return as_text(row.get(self.columns[0])), as_text(row.get(self.columns[1]))
 
 
 def open_bitext(places: Sequence[str], columns: Sequence[str] = ()) -> Bitext:
@@ -50,10 +47,10 @@ def open_bitext(places: Sequence[str], columns: Sequence[str] = ()) -> Bitext:
             raise UsageError(f"There is nothing at {places[0]}: check the path.")
         places = [f"{places[0].rpartition('/')[0]}/{name.rpartition('/')[2]}" for name in found]
     if len(places) == 2:
-        return Bitext(partial(_moses_rows, *places), languages=[plain_name(p).rpartition(".")[2] for p in places])
+        return _open_moses(*places)
     if len(places) != 1 or len(columns) not in (0, 2):
         raise UsageError("Pairs have two sides: give one file or two, and either two --columns or none.")
-    if tables := pair_files(places[0]):
+    if tables := find_pair_tables(places[0]):
         return _open_parquet(tables, columns)
     if (name := plain_name(places[0])).endswith(".tmx"):
         return _open_tmx(places[0])
@@ -71,7 +68,8 @@ def _open_parquet(paths: list[str], columns: Sequence[str]) -> Bitext:
     with files.open_parquet(paths[0]) as file:
         schema = file.schema_arrow
     names = _choose_columns(paths[0], list(first or schema.names), columns)
-    return Bitext(rows, names, labels.groups() if labels else names, schema)
+    languages = labels.groups()[:: -1 if tuple(names) == SIDES[::-1] else 1] if labels else names
+    return Bitext(rows, names, languages, schema)
 
 
 def _open_table(path: str, columns: Sequence[str]) -> Bitext:
@@ -134,6 +132,13 @@ def _is_header(number: int, cells: Sequence[str], given: Sequence[str]) -> bool:
     return bool(found) and (not number or bool(given) or tuple(map(str.lower, found)) in USUAL_NAMES)
 
 
+def _open_moses(*paths: str) -> Bitext:
+    for path in paths:
+        if plain_name(path).endswith((*TABLES, ".tsv", ".tmx")):
+            raise UsageError(f"{path} is not one side of Moses text: give one file of pairs at a time.")
+    return Bitext(partial(_moses_rows, *paths), languages=[plain_name(path).rpartition(".")[2] for path in paths])
+
+
 def _moses_rows(source: str, target: str) -> Iterator[Row]:
     for number, pair in enumerate(zip_longest(read_lines(source), read_lines(target))):
         if None in pair and any(pair):
@@ -148,14 +153,19 @@ def _moses_rows(source: str, target: str) -> Iterator[Row]:
 def _open_tmx(path: str) -> Bitext:
     units = islice(_tmx_units(path), 1000)
     languages = list(dict.fromkeys(chain.from_iterable(texts for texts, _ in units))) or list(SIDES)
-    if len(languages) != 2:
-        raise UsageError(f"{path} has the languages {', '.join(languages)}: give a TMX file with two.")
+    _check_two(path, languages)
 
     def rows() -> Iterator[Row]:
         for texts, properties in _tmx_units(path):
+            _check_two(path, dict.fromkeys([*languages, *texts]))
             yield properties | {side: texts.get(tag, "") for side, tag in zip(SIDES, languages, strict=True)}
 
     return Bitext(rows, languages=languages)
+
+
+def _check_two(path: str, languages: Collection[str]) -> None:
+    if len(languages) != 2:
+        raise UsageError(f"{path} has the languages {', '.join(languages)}: give a TMX file with two.")
 
 
 def _tmx_units(path: str) -> Iterator[tuple[dict[str, str], Row]]:

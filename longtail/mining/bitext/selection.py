@@ -17,9 +17,10 @@ BATCH_ROWS = 20_000
 
 def select(bitext: Bitext, settings: PairSelectionSettings) -> Callable[[], Iterator[Row]]:
     """Gives the rows as often as it is called, with their texts as `source` and `target`."""
+    names = _new_names(bitext)
 
     def reaching() -> Iterator[Row]:
-        return (_renamed(row, bitext) for row in bitext.rows() if _reaches(row, settings.min_pair_score))
+        return (_renamed(row, bitext, names) for row in bitext.rows() if _reaches(row, settings.min_pair_score))
 
     if not settings.exclude:
         return reaching
@@ -35,6 +36,15 @@ def select(bitext: Bitext, settings: PairSelectionSettings) -> Callable[[], Iter
             yield from compress(batch, ~(source | target))
 
     return without_test_sets
+
+
+def selected_schema(bitext: Bitext) -> pa.Schema | None:
+    """Of the rows that `select` gives, as far as the input declares one."""
+    if not bitext.schema:
+        return None
+    names = _new_names(bitext)
+    kinds = {names.get(field.name, field.name): field.type for field in bitext.schema}
+    return pa.schema(kinds | dict.fromkeys(SIDES, pa.string()))
 
 
 def named_languages(bitext: Bitext) -> list[str | None]:
@@ -61,10 +71,16 @@ def _reaches(row: Row, least: float) -> bool:
         raise UsageError("A pair has no score to compare with --min-pair-score: run `pairs score` first.") from None
 
 
-def _renamed(row: Row, bitext: Bitext) -> Row:
+def _new_names(bitext: Bitext) -> dict[str, str]:
+    """Swapped sides take their ids and URLs along. A column such as the `source` of a row's data gives way."""
+    names = {side: f"input_{side}" for side in SIDES}
+    if tuple(bitext.columns) == SIDES[::-1]:
+        names |= {f"{old}_{kind}": f"{new}_{kind}" for old, new in (SIDES, SIDES[::-1]) for kind in ("id", "url")}
+    return names | dict(zip(bitext.columns, SIDES, strict=True))
+
+
+def _renamed(row: Row, bitext: Bitext, names: dict[str, str]) -> Row:
     if bitext.schema and tuple(bitext.columns) == SIDES and type(row["source"]) is type(row["target"]) is str:
         return row  # as mined
-    names = dict(zip(bitext.columns, SIDES, strict=True))
-    return {names.get(name, name): value for name, value in row.items()} | dict(
-        zip(SIDES, bitext.texts(row), strict=True)
-    )
+    source, target = bitext.texts(row)
+    return {names.get(name, name): value for name, value in row.items()} | {"source": source, "target": target}

@@ -15,13 +15,15 @@ from longtail import __version__
 from longtail.errors import UsageError
 from longtail.filters.language.equivalents import language_tag
 from longtail.mining.bitext.reading import SIDES
-from longtail.mining.exports import one_line
+from longtail.mining.inputs import as_text
 from longtail.storage import files
 from longtail.storage.userfiles import Row
 
 TABLES = (".tsv", ".jsonl", ".parquet")
+TEXTS_ONLY = pa.schema(dict.fromkeys(SIDES, pa.string()))
 BATCH_ROWS = 20_000
 
+_BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]+")  # whatever some reader takes for a line's or a cell's end
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -50,6 +52,15 @@ def write_table(path: str, rows: Iterable[Row], schema: pa.Schema, header: bool 
         for count, row in enumerate(rows, 1):  # noqa: B007
             cells = {name: row.get(name) for name in names}
             file.write(_tsv_line(cells.values()) if ending == ".tsv" else _json(cells) + b"\n")
+    return count
+
+
+def write_tsv(path: str, rows: Iterable[Iterable[object]]) -> int:
+    """Without a header or quoting. Returns the number of rows."""
+    count = 0
+    with _put(path) as file:
+        for count, cells in enumerate(rows, 1):  # noqa: B007
+            file.write(_tsv_line(cells))
     return count
 
 
@@ -90,15 +101,17 @@ def infer_schema(rows: Iterable[Row], declared: pa.Schema | None) -> pa.Schema:
         for name in dict.fromkeys(chain.from_iterable(batch)):
             try:
                 found = declared.field(name).type if declared and name in declared.names else None
-                both = (kinds.get(name, pa.null()), found or pa.array([row.get(name) for row in batch]).type)
-                kinds[name] = pa.unify_schemas([pa.schema([(name, k)]) for k in both], promote_options="permissive")[
-                    0
-                ].type
+                found = found or pa.array([row.get(name) for row in batch]).type
+                kinds[name] = _common_type(kinds.get(name, pa.null()), found)
             except (pa.ArrowException, OverflowError, UnicodeError):
                 kinds[name] = pa.string()
         if declared:
             break
-    return pa.schema(kinds) if kinds else declared or pa.schema(dict.fromkeys(SIDES, pa.string()))
+    return pa.schema(kinds) if kinds else declared or TEXTS_ONLY
+
+
+def _common_type(*kinds: pa.DataType) -> pa.DataType:
+    return pa.unify_schemas([pa.schema([("column", kind)]) for kind in kinds], promote_options="permissive").types[0]
 
 
 @contextmanager
@@ -120,9 +133,7 @@ def _fitted(row: Row, schema: pa.Schema) -> Row:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value.encode(errors="ignore").decode()  # JSON can hold half of an emoji
-    return _json(value).decode() if isinstance(value, list | dict) else "" if value is None else str(value)
+    return _json(value).decode() if isinstance(value, list | dict) else as_text(value)
 
 
 def _json(value: object) -> bytes:
@@ -132,9 +143,9 @@ def _json(value: object) -> bytes:
 
 
 def _tsv_line(cells: Iterable[object]) -> bytes:
-    return ("\t".join([one_line(_text(cell)) for cell in cells]) + "\n").encode()
+    return ("\t".join([_BREAKS.sub(" ", _text(cell)) for cell in cells]) + "\n").encode()
 
 
 def _xml(value: object) -> str:
     text = str(value)
-    return escape(text if text.isprintable() else _NOT_XML.sub("", one_line(text)))
+    return escape(text if text.isprintable() else _NOT_XML.sub("", _BREAKS.sub(" ", text)))
