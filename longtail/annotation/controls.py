@@ -5,6 +5,7 @@ from statistics import mode
 
 from longtail.annotation.forms import LABEL, LANGUAGE, SHOWN, Form, one_of
 from longtail.annotation.labels import decide
+from longtail.annotation.languages import label_in
 from longtail.annotation.rounds import Answer, Item
 from longtail.annotation.sampling.items import make_item
 from longtail.annotation.spans import majority_spans
@@ -62,18 +63,18 @@ def _from_table(path: str, forms: dict[str, Form], settings: DrawSettings) -> It
     shown = SHOWN["pairs"] if settings.task == "pairs" else ["text"]
     for row in read_rows(path, [*shown, *asked], others=[LANGUAGE]):
         own = cell_text(row.get(LANGUAGE)) or (cell_text(row[LABEL]) if settings.task == LANGUAGE else "")
-        for project in [name for name in forms if own.lower() in ("", name.lower())]:
+        for project in [name for name in forms if not own or label_in(name, own).lower() == name.lower()]:
             if item := make_item({name: row[name] for name in shown}, project, settings):
-                item.known = _answer(row, item, form, path)
+                item.known = _answer(row, item, project, form, path)
                 if form.languages:
                     item.guess = Answer(spans=[Span(0, len(item.shown["text"]), project)])
                 yield project, item
 
 
-def _answer(row: Row, item: Item, form: Form, path: str) -> Answer:
+def _answer(row: Row, item: Item, project: str, form: Form, path: str) -> Answer:
     if form.task == LANGUAGE:
-        labels = filter(None, map(str.strip, cell_text(row[LABEL]).split(",")))
-        return Answer(spans=[Span(0, len(item.shown["text"]), label) for label in labels])
+        names = filter(None, map(str.strip, cell_text(row[LABEL]).split(",")))
+        return Answer(spans=[Span(0, len(item.shown["text"]), label_in(project, name)) for name in names])
     choices = {}
     for question, allowed in form.choices().items():
         choices[question] = one_of(row[question], allowed)

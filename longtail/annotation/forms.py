@@ -60,6 +60,11 @@ def make_form(task: Task, settings: FormSettings, languages: Iterable[str] = ())
     return Form(task=task, tags=labels)
 
 
+def tag_question(question: str, tag: str) -> str:
+    """What a tag is called as a question of its own, which is answered 0 or 1."""
+    return tag if question == TAGS else f"{question}: {tag}"
+
+
 def one_of(value: object, allowed: list[str]) -> str:
     """The allowed answer that `value` spells, or else nothing."""
     given = cell_text(value)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from longtail.annotation.forms import Form, make_form
+from longtail.annotation.languages import is_language, label_in
 from longtail.annotation.rounds import Item, Project
 from longtail.annotation.sampling.sources import NO_PROJECT
 from longtail.dataset.splits import site_of
@@ -35,8 +36,9 @@ def _languages(project: str, items: list[Item], more: Iterable[str]) -> list[str
     close = [f"{other}_{script}" for family in CLOSE_LANGUAGES if code in family.split() for other in family.split()]
     guessed = Counter(label for item in items for label in sorted({span.label for span in item.guess.spans}))
     known = [span.label for item in items if item.known for span in item.known.spans]
-    labels = [project, *more, *(close if script else ()), *dict(guessed.most_common(GUESSED_LANGUAGES)), *known]
-    named = [label for label in labels if label != NO_PROJECT and not label.startswith((UNKNOWN, NO_LANGUAGE))]
+    asked = [label_in(project, name) for name in more]
+    labels = [project, *asked, *(close if script else ()), *dict(guessed.most_common(GUESSED_LANGUAGES)), *known]
+    named = [label for label in labels if label != NO_PROJECT and is_language(label)]
     return [*named, "eng_Latn", NO_LANGUAGE, UNKNOWN]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from longtail.annotation.ballots import Ballots
 from longtail.annotation.columns import Column, Table, read_columns, texts, value_of
-from longtail.annotation.forms import LABEL
+from longtail.annotation.forms import LABEL, TAGS, tag_question
 from longtail.annotation.spelling import respelled, usual_spellings
 from longtail.annotation.votes import Votes
 from longtail.errors import UsageError
@@ -50,13 +50,11 @@ def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
     for role, ids in (("item", item), ("worker", worker)):
         if "" in ids.names:
             raise UsageError(f"Row {ids.values().index('') + 1} of {path} names no {role}: fill it in.")
-    worker = respelled(worker, usual_spellings(worker, name_key))
+    worker = respelled(worker, usual_spellings(worker, name_key)).renamed(votes.worker_named)
+    asked = {question: Ballots(item, worker, label) for question, label in answers.items()}
     if not questions and (asked_in := _question_column(item, worker, table, path)):
-        for question, rows in texts(table.pop(asked_in)).groups():
-            _add_answers(votes, question, Ballots(item, worker, answers[LABEL]).take(rows), path)
-    else:
-        for question, label in answers.items():
-            _add_answers(votes, question, Ballots(item, worker, label), path)
+        asked = {question: asked[LABEL].take(rows) for question, rows in texts(table.pop(asked_in)).groups()}
+    _add_answers(votes, asked, path)
     if timed := _find_column(table, "seconds"):
         votes.seconds.append(Ballots(item, worker, _plain_times(texts(table.pop(timed)), path)))
     _add_columns(votes, item, table)
@@ -95,28 +93,41 @@ def _question_column(item: Column, worker: Column, table: Table, path: str) -> s
     return None
 
 
-def _add_answers(votes: Votes, question: str, ballots: Ballots, path: str) -> None:
+def _add_answers(votes: Votes, asked: dict[str, Ballots], path: str) -> None:
+    """Where several questions are answered by lists, their labels are told apart as in a Label Studio export."""
+    asked = {question: _answered(ballots, path) for question, ballots in asked.items()}
+    with_lists = {question for question, ballots in asked.items() if _has_lists(ballots.label)}
+    for question, ballots in asked.items():
+        if question in with_lists:
+            _add_ticks(votes, ballots, question if len(with_lists) > 1 else TAGS)
+        elif ballots.size:
+            votes.cast[question].append(ballots)
+
+
+def _answered(ballots: Ballots, path: str) -> Ballots:
     label = ballots.label
     if any(map(_NESTED.match, label.names)):
         raise UsageError(f"{path} holds nested answers: in Label Studio, choose the export format JSON.")
     if "" in label.names:
         ballots = ballots.take(given := label.where(bool))
         log.warning("Note: %d empty answers in %s are left out.", (~given).sum(), path)
-    if any(_listed(text) is not None for text in label.names):
-        _add_ticks(votes, ballots)
-    elif ballots.size:
-        votes.cast[question].append(ballots)
+    return ballots
 
 
-def _add_ticks(votes: Votes, ballots: Ballots) -> None:
+def _has_lists(label: Column) -> bool:
+    return any(_listed(text) is not None for text in label.names)
+
+
+def _add_ticks(votes: Votes, ballots: Ballots, question: str) -> None:
     """A list holds all the labels that apply."""
     lists = ballots.label.renamed(_ticks)
     usual = usual_spellings(Column.of(tag for tags in lists.values() for tag in tags))
-    offered = {name_key(tag): tag for project in votes.rounds for tag in project.form.tags}
+    offered = {name_key(tag): tag for project in votes.rounds for tag in project.form.tags if question == TAGS}
     lists = lists.renamed(lambda tags: frozenset(offered.get(name_key(tag), usual.get(tag, tag)) for tag in tags))
     for tag in sorted(set(offered.values()).union(*lists.names) - {""}):
         ticked = Column.of(str(int(tag in tags)) for tags in lists.names)
-        votes.cast[tag].append(ballots._replace(label=Column(ticked.names, ticked.places[lists.places])))
+        answers = Column(ticked.names, ticked.places[lists.places])
+        votes.cast[tag_question(question, tag)].append(ballots._replace(label=answers))
 
 
 def _ticks(text: str) -> tuple[str, ...]:

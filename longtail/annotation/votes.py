@@ -1,5 +1,6 @@
 """What annotators said, whichever file it came from."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,12 +10,15 @@ from longtail.annotation.ballots import Ballots
 from longtail.annotation.rounds import Project
 from longtail.errors import UsageError
 from longtail.spans import Span
+from longtail.spelling import name_key
 from longtail.storage.userfiles import Row
 
 MODEL = "model:"  # starts the name of an annotator that is no person
 
 Answer = TypeVar("Answer")
 Answers = dict[str, dict[str, Answer]]  # by item, then by worker
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -35,6 +39,16 @@ class Votes:
     authors: set[tuple[str, str]] = field(default_factory=set)  # item and worker, if theirs is the known answer
     exam: set[str] = field(default_factory=set)  # items
     ordered: set[str] = field(default_factory=set)  # questions whose labels are ranks
+    _workers: dict[str, str] = field(default_factory=dict)  # the name in use, by its `name_key`
+    _spellings: dict[str, str] = field(default_factory=dict)  # the same, by each spelling seen
+
+    def worker_named(self, spelling: str) -> str:
+        """Where files spell a worker's name differently, the first spelling stands for the others."""
+        if spelling not in self._spellings:
+            name = self._spellings[spelling] = self._workers.setdefault(name_key(spelling), spelling)
+            if name != spelling:
+                log.warning("Note: %r counts as %r.", spelling, name)
+        return self._spellings[spelling]
 
     def describe(self, item: str, columns: Row) -> None:
         """Keep an item's own columns, and make sure that two files mean the same thing by its name."""

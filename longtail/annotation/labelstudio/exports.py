@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from longtail.annotation.ballots import Ballots
-from longtail.annotation.forms import LANGUAGE, TAGS, Form
+from longtail.annotation.forms import LANGUAGE, TAGS, Form, tag_question
 from longtail.annotation.spans import joined, trimmed
 from longtail.annotation.votes import Answers, Votes
 from longtail.errors import UsageError
@@ -23,26 +23,16 @@ class Annotation:
     spans: dict[str, list[Span]]
     seconds: str
     is_truth: bool
+    updated: str  # ISO 8601, or empty
 
 
 def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Form]) -> None:
     """`forms` says what was asked of our own items. For others, that is read off all the answers."""
-    annotations: dict[object, tuple[str, Annotation]] = {}
-    for path, tasks in exports.items():
-        for number, task in enumerate(tasks, 1):
-            try:
-                for raw in task["annotations"]:
-                    if not raw.get("was_cancelled"):  # skipped
-                        time = str(raw.get("updated_at") or "")
-                        annotations[raw.get("unique_id") or id(raw)] = time, _parse(votes, task, raw)
-            except UsageError:
-                raise
-            except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
-                raise UsageError(f"Task {number} of {path} is not as Label Studio writes it: export again.") from None
-    in_order = [annotation for _, annotation in sorted(annotations.values(), key=lambda pair: pair[0])]
+    in_order = _latest_annotations(votes, exports)
     foreign = [annotation for annotation in in_order if annotation.item not in forms]
     several = {name for one in foreign for name, labels in one.choices.items() if len(labels) > 1 or name == TAGS}
-    tags = sorted({_tag(name, label) for one in foreign for name in several for label in one.choices.get(name, ())})
+    ticked = {(name, label) for one in foreign for name in several for label in one.choices.get(name, ())}
+    tags = sorted({tag_question(name, label) for name, label in ticked})
     marked = sorted({name for annotation in foreign for name in annotation.spans})
     chosen: dict[str, Answers[str]] = defaultdict(lambda: defaultdict(dict))
     seconds: Answers[str] = defaultdict(dict)
@@ -58,12 +48,30 @@ def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Fo
     votes.seconds += [Ballots.of(seconds)] if seconds else []
 
 
+def _latest_annotations(votes: Votes, exports: dict[str, list[Row]]) -> list[Annotation]:
+    """Oldest first. One that is in several exports counts as it was last edited."""
+    latest: dict[object, Annotation] = {}
+    for path, tasks in exports.items():
+        for number, task in enumerate(tasks, 1):
+            try:
+                for raw in task["annotations"]:
+                    if not raw.get("was_cancelled"):  # skipped
+                        key, annotation = raw.get("unique_id") or id(raw), _parse(votes, task, raw)
+                        if key not in latest or annotation.updated >= latest[key].updated:
+                            latest[key] = annotation
+            except UsageError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+                raise UsageError(f"Task {number} of {path} is not as Label Studio writes it: export again.") from None
+    return sorted(latest.values(), key=lambda annotation: annotation.updated)
+
+
 def _add(votes: Votes, annotation: Annotation, several: set[str], tags: list[str], marked: list[str]) -> dict[str, str]:
     """Returns the choices. Label Studio leaves out an untouched control, but no tag and no span are answers too."""
     item, worker = annotation.item, annotation.worker
     choices = dict.fromkeys(tags, "0")
     for name, labels in annotation.choices.items():
-        choices |= {_tag(name, label): "1" for label in labels} if name in several else {name: labels[0]}
+        choices |= {tag_question(name, label): "1" for label in labels} if name in several else {name: labels[0]}
     for question in marked:
         votes.spans[question][item][worker] = annotation.spans.get(question, [])
     if annotation.is_truth:
@@ -80,7 +88,9 @@ def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
     item = cell_text(data.pop("item", None)) or cell_text(task["id"])
     votes.describe(item, data)
     person, seconds = raw["completed_by"], raw.get("lead_time")
-    worker = cell_text(person.get("email") or person["id"] if isinstance(person, dict) else person)
+    if isinstance(person, dict):
+        person = person.get("email") or person["id"]
+    worker = votes.worker_named(cell_text(person))
     choices: dict[str, list[str]] = defaultdict(list)
     spans: dict[str, list[Span]] = defaultdict(list)
     for result in raw["result"]:
@@ -94,7 +104,8 @@ def _parse(votes: Votes, task: Row, raw: Row) -> Annotation:
                 votes.ordered.add(name)
     if LANGUAGE in spans:
         spans[LANGUAGE] = joined(spans[LANGUAGE], votes.texts[LANGUAGE, item])
-    return Annotation(item, worker, choices, spans, cell_text(seconds), bool(raw.get("ground_truth")))
+    is_truth, updated = bool(raw.get("ground_truth")), str(raw.get("updated_at") or "")
+    return Annotation(item, worker, choices, spans, cell_text(seconds), is_truth, updated)
 
 
 def _is_in_text(value: Row) -> bool:
@@ -131,7 +142,3 @@ def _spans(value: Row, text: str, item: str) -> Iterator[Span]:
 
 def _quoted(value: Row) -> str:
     return (value.get("text") or "").replace("\\n", "\n").strip()
-
-
-def _tag(control: str, label: str) -> str:
-    return label if control == TAGS else f"{control}: {label}"

@@ -6,11 +6,11 @@ from random import Random
 import numpy as np
 
 from longtail.annotation.forms import LABEL, LANGUAGE, SHOWN
+from longtail.annotation.languages import is_language
 from longtail.annotation.rounds import Answer, Item, item_id
-from longtail.annotation.sampling.sources import line_doubt
+from longtail.annotation.sampling.sources import doubt_of
 from longtail.annotation.spans import joined, line_ranges
 from longtail.dataset.documents import PER_LINE
-from longtail.filters.language.codes import UNKNOWN
 from longtail.filters.privacy import mask_text, mask_url
 from longtail.settings.annotation import DrawSettings
 from longtail.spans import Span
@@ -65,7 +65,7 @@ def _clean(text: str, settings: DrawSettings) -> str:
 
 def _pick_line(lines: list[str], quality: list[float] | None, random: Random) -> int:
     if quality:
-        return int(line_doubt(np.array(quality)).argmax())
+        return int(doubt_of(np.array(quality)).argmax())
     return random.choice([place for place, line in enumerate(lines) if line.strip()])
 
 
@@ -82,5 +82,5 @@ def _passage(lines: list[str], random: Random) -> tuple[int, list[str]]:
 
 def _spans(text: str, languages: list[list[str]]) -> list[Span]:
     lines = zip(line_ranges(text), languages, strict=False)
-    spans = [Span(*line, label) for line, labels in lines for label in labels if not label.startswith((UNKNOWN, "zxx"))]
+    spans = [Span(*line, label) for line, labels in lines for label in labels if is_language(label)]
     return joined([span for span in spans if span.start < span.end], text)

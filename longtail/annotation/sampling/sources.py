@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from longtail.annotation.languages import is_language
 from longtail.dataset.documents import document_files, pair_files
 from longtail.dataset.folder import read_manifest
 from longtail.errors import UsageError
@@ -134,23 +135,22 @@ def _document_keys(rows: pa.Table, path: str) -> list[object]:
     doubt = 1 - rows["language_score"].fill_null(0).to_numpy().astype(float)
     if "line_quality" in rows.column_names:
         quality, doubt = rows["line_quality"].combine_chunks(), np.zeros(len(rows))
-        np.maximum.at(doubt, pc.list_parent_indices(quality).to_numpy(), line_doubt(quality.flatten().to_numpy()))
+        np.maximum.at(doubt, pc.list_parent_indices(quality).to_numpy(), doubt_of(quality.flatten().to_numpy()))
     return [rows["id"], pc.if_else(pc.equal(languages, NO_LANGUAGE), None, languages), rows["url"], doubt]
 
 
 def _best_guess(row: Row) -> str:
     """A page under the language threshold goes to speakers of the language that a model is surest of."""
-    named = [
-        one for one in row["model_opinions"] or () if not (one["language"] or UNKNOWN).startswith((UNKNOWN, "zxx"))
-    ]
+    named = [one for one in row["model_opinions"] or () if is_language(one["language"] or UNKNOWN)]
     return max(named, key=lambda opinion: opinion["score"], default=row)["language"]
 
 
-def line_doubt(quality: np.ndarray) -> np.ndarray:
-    return 1 - np.abs(2 * quality - 1)
+def doubt_of(probability: np.ndarray) -> np.ndarray:
+    """1 at even odds, and 0 where the model is sure either way."""
+    return 1 - np.abs(2 * probability - 1)
 
 
 def _pair_keys(rows: pa.Table, path: str) -> list[object]:
     ids = pc.binary_join_element_wise(rows["source_id"], rows["target_id"], " ")
-    margin = np.maximum(rows["score"].to_numpy().astype(float) - 1, 0)  # at 1, a pair is no better than its rivals
-    return [ids, pa.repeat(path.split("/")[-2], len(rows)), rows["source_url"], np.exp(-10 * margin)]
+    doubt = doubt_of(rows["score"].to_numpy().astype(float))
+    return [ids, pa.repeat(path.split("/")[-2], len(rows)), rows["source_url"], doubt]

@@ -200,3 +200,24 @@ def test_an_export_with_any_value_changed_is_counted_or_refused(tmp_path_factory
     box[source.draw(st.sampled_from(list(box) if isinstance(box, dict) else range(len(box))))] = value
     (path := tmp_path_factory.getbasetemp() / "any.json").write_text(json.dumps(export))
     counts_or_refuses(path)
+
+
+def test_the_later_version_of_an_annotation_counts_whatever_the_order_of_the_exports(write):
+    old, new = (
+        write([task(1, "a", [choice(label)], unique_id="u", updated_at=f"2026-0{month}-01")], f"{label}.json")
+        for month, label in ((1, "old"), (2, "new"))
+    )
+    assert labels([old, new]) == labels([new, old]) == {"1": "new"}
+
+
+def test_a_worker_is_one_person_in_all_files(write):
+    export = [task(1, "a", [choice("no")], completed_by="ANA")]
+    votes = [write(f"item,worker,label\n1,{name},no\n", f"{at}.csv") for at, name in enumerate(["Ana", "ana"])]
+    scores = longtail.annotate.score([*votes, write(export, "a.json")])
+    assert [one.worker for one in scores.annotators] == ["Ana"]
+
+
+def test_two_questions_with_lists_keep_their_answers_apart(write):
+    vote = {"item": 1, "worker": "a", "writer": ["joy"], "reader": ["fear"]}
+    rows = longtail.annotate.aggregate(write(json.dumps(vote), "a.jsonl"), questions="writer,reader")
+    assert {row["question"]: row["label"] for row in rows} == {"writer: joy": "1", "reader: fear": "1"}

@@ -20,6 +20,7 @@ from longtail.errors import UsageError
 from longtail.settings.annotation import KEY_VARIABLE
 from longtail.spans import Span
 from tests.llm_server import llm_server
+from tests.published import pair
 
 MARKUP = '<script>alert("$text")</script> & ]]>'
 
@@ -148,12 +149,35 @@ def test_a_line_comes_with_its_context_and_the_models_guess(dataset, tmp_path):
 def test_pairs_are_a_project_for_each_pair_of_languages(tmp_path):
     (tmp_path / "pairs/hsb_Latn-deu_Latn").mkdir(parents=True)
     rows = [
-        {"source_id": str(n), "target_id": "t", "source": f"s{n}", "target": f"t{n}", "score": 1.1} for n in range(9)
+        {"source_id": str(n), "target_id": "t", "source": f"s{n}", "target": f"t{n}", "score": 0.9} for n in range(9)
     ]
     pq.write_table(pa.Table.from_pylist(rows, PAIRS), tmp_path / "pairs/hsb_Latn-deu_Latn/a.parquet", row_group_size=2)
     (budget,) = longtail.annotate.sample(tmp_path, tmp_path / "round", task="pairs", languages="hsb", size=4)
     assert (budget.project, budget.items) == ("hsb_Latn-deu_Latn", 4)
     assert all(item.shown["target"] == f"t{item.columns['source_id']}" for item in items_of(tmp_path / "round"))
+
+
+def test_active_sampling_prefers_the_pairs_that_scored_low(tmp_path):
+    (tmp_path / "pairs/a-b").mkdir(parents=True)
+    rows = [pair(f"source {n}", f"target {n}", score=0.999 if n % 10 else 0.5) for n in range(200)]
+    pq.write_table(pa.Table.from_pylist(rows, PAIRS), tmp_path / "pairs/a-b/a.parquet")
+    longtail.annotate.sample(tmp_path, tmp_path / "round", task="pairs", size=5, strategy="active")
+    assert [item.columns["score"] for item in items_of(tmp_path / "round")] == [0.5] * 5
+
+
+def test_a_language_is_one_choice_however_it_is_named(dataset, tmp_path):
+    controls = [{"text": "Dobry dźeń", "label": "hsb"}, {"text": "Guten Tag", "label": "German", "language": "hsb"}]
+    path, folder = write_jsonl(tmp_path / "c.jsonl", controls), tmp_path / "round"
+    longtail.annotate.sample(dataset, folder, languages="hsb", labels="pl,hsb,de-CH,my dialect", controls=path)
+    (project,) = read_round(str(folder)).values()
+    assert [label for label in project.form.languages if "_" not in label] == ["de-CH", "my dialect", "und"]
+    assert "pol_Latn" in project.form.languages
+    assert {item.known.spans[0].label for item in project.items if item.known} == {"hsb_Latn", "deu_Latn"}
+
+
+def test_a_language_without_items_is_named(dataset, tmp_path, caplog):
+    longtail.annotate.sample(dataset, tmp_path, languages="hsb,Yorubba,fj")
+    assert "no text in Yorubba, fj" in caplog.text
 
 
 def test_controls_hide_among_the_tasks_and_fail_the_careless(tmp_path):
