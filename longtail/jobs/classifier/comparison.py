@@ -1,6 +1,7 @@
 """Compares the recipes of cross-lingual transfer on a test set, or on a proxy for one."""
 
 import logging
+import re
 from dataclasses import asdict, dataclass, replace
 from random import Random
 from typing import Any, get_args
@@ -112,6 +113,8 @@ def _recipe_names(settings: TransferSettings) -> list[RecipeName]:
 def _reverse_translator(settings: TransferSettings, work: Work) -> Translator | None:
     swapped = {"source_language": settings.target_language, "target_language": settings.source_language}
     swapped["translator"] = settings.reverse_translator or settings.translator
+    if settings.translator_prompt and not re.search("{source}|{target}", settings.translator_prompt):
+        swapped["translator_prompt"] = None  # it would ask for the target language again
     try:
         return Translator(settings.model_copy(update=swapped), work)
     except UsageError:

@@ -91,6 +91,9 @@ def test_a_one_way_translator_costs_one_recipe(transfer, tmp_path, in_process, m
     assert list(transfer(translator=model, llm_url=None).scores) == ["zero-shot", "translate-train"]
     with pytest.raises(UsageError, match="not taught German to English"):
         transfer(translator=model, recipes="translate-input")
+    # A prompt with the languages written out can't be turned round.
+    scores = transfer(translator=model, llm_url=None, translator_prompt="translate English to German: ").scores
+    assert list(scores) == ["zero-shot", "translate-train"]
 
 
 def test_a_recipe_names_what_it_lacks(transfer):
