@@ -1,6 +1,5 @@
 """The commands that keep a dataset and its machines in order."""
 
-import os
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -61,6 +60,7 @@ def prepare(**settings: Any) -> None:
 
 
 def show_estimate(estimate: "Estimate") -> None:
+    from loky import cpu_count
     from rich.filesize import decimal
 
     if not estimate.files:
@@ -79,7 +79,7 @@ def show_estimate(estimate: "Estimate") -> None:
     print(f"Estimated from a sample of {estimate.sampled_pages:,} pages; nothing was written")
     print(*(f"  {name:<12}{line}" for name, line in lines.items()), sep="\n")
     if whole := estimate.whole_read:
-        cores = os.cpu_count() or 1
+        cores = cpu_count()  # the local engine's workers: a container may have fewer cores than its host
         print(f"\n  {'':<12}{'Download':>12}{'Requests':>14}{f'Hours on {cores} cores':>22}")
         for name, way in (("Scouting", estimate), ("Whole read", whole)):
             requests = way.files + way.range_requests

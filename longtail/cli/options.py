@@ -63,10 +63,10 @@ def _flag(name: str, group: type[Settings]) -> Any:
 
 
 def _metavar(kind: Any) -> str:
-    if get_origin(kind) is Literal:
-        return "|".join(get_args(kind))
     if get_origin(kind) is tuple:
         return "A,B"
+    if choices := next((one for one in (kind, *get_args(kind)) if get_origin(one) is Literal), None):
+        return "|".join(get_args(choices))
     if File in get_args(kind):
         return "PATH"
     return "N" if {int, float} & {kind, *get_args(kind)} else "TEXT"

@@ -3,7 +3,7 @@
 import difflib
 import os
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -18,11 +18,12 @@ Sources = Location | Sequence[Location]
 
 def listed(sources: Sources) -> list[Location]:
     """One location or several, as a list."""
-    return [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    return list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
 
 
 def _split_commas(value: Any) -> Any:
-    return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+    """A single number or path is a list of one."""
+    return [name.strip() for name in value.split(",") if name.strip()] if isinstance(value, str) else listed(value)
 
 
 def _path_as_text(value: Any) -> Any:

@@ -1,14 +1,14 @@
 """Settings of language identification."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from longtail.settings.base import Names, Settings
+from longtail.settings.base import CommaSeparated, File, Names, Settings
 
 
 class ModelSettings(Settings):
-    lid: Names = Field(
+    lid: Annotated[tuple[File, ...], CommaSeparated] = Field(
         default=(),
         description="More language models: glotlid, openlid, nllb, a fastText file, or a folder from `language add`.",
     )

@@ -9,6 +9,8 @@ from benchmarks.commands import CASES
 from longtail.cli import make_app
 from longtail.errors import UsageError
 from longtail.settings.build import BuildSettings
+from longtail.settings.classifier import TrainSettings
+from longtail.settings.consumers import ExportSettings
 
 
 def test_help_imports_nothing_heavy():
@@ -84,3 +86,10 @@ for job in pkgutil.iter_modules(longtail.jobs.__path__):
         print(job.name)
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["classifier", "mine"]
+
+
+def test_a_list_may_be_a_single_number_or_path(tmp_path):
+    assert TrainSettings.load(learning_rates=1e-4).learning_rates == (1e-4,)
+    assert BuildSettings.load(lid=tmp_path).lid == BuildSettings.load(lid=[tmp_path]).lid == (str(tmp_path),)
+    with pytest.raises(UsageError, match="exclude cannot be 5"):
+        ExportSettings.load(exclude=5)

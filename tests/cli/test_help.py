@@ -36,6 +36,10 @@ def test_build_groups_its_flags_under_an_example(capsys):
     assert {"--blocklist", "--review", "--min-letters", "--line-threshold"} < set(sections["What to leave out"])
 
 
+def test_an_optional_choice_lists_its_values(capsys):
+    assert "--scale nominal|ordinal|interval" in help_of("annotate score", capsys)
+
+
 def test_the_examples_in_help_parse():
     examples = [(name, line) for name, one in commands().items() for line in re.findall(r"  longtail (.*)", one.help)]
     assert len(examples) >= 10

@@ -63,13 +63,15 @@ def test_an_unreachable_wet_file_is_left_for_a_rerun(mirror, tmp_path):
     assert (len(rows_of(out)), manifest.counts.pages, manifest.failed_inputs) == (2, 3, {})
 
 
-def test_a_dry_run_gives_both_ways(mirror, tmp_path, capsys):
+def test_a_dry_run_gives_both_ways(mirror, tmp_path, capsys, monkeypatch):
     from longtail.cli.operations import show_estimate
 
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # as in a container
     show_estimate(found := scout(mirror, tmp_path / "out", longtail.estimate))
     assert (found.pages, found.whole_read.pages, found.whole_read.range_requests) == (2, 27, 0)
     assert min(found.range_requests, found.download_hours, found.whole_read.download_hours) > 0
-    assert "Whole read" in capsys.readouterr().out
+    assert "Whole read" in (shown := capsys.readouterr().out)
+    assert "Hours on 1 core" in shown
 
 
 def test_a_language_that_is_not_there_gives_an_empty_dataset(mirror, tmp_path):
