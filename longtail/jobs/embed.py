@@ -1,8 +1,6 @@
 """One unit vector for each line of a file."""
 
 import shutil
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ import xxhash
 from longtail.engines import open_work
 from longtail.errors import UsageError
 from longtail.mining.encoders import ENCODER_MEMORY, check_encoder, encode, load_encoder
+from longtail.mining.inputs import growing_batches
 from longtail.settings.base import Location
 from longtail.settings.mining import EmbedSettings, EncoderSettings
 from longtail.storage import files
@@ -30,7 +29,9 @@ def embed(file: Location, out: Location, **settings: Any) -> int:
     encoder = chosen.only(EncoderSettings)
     version = check_encoder(encoder)
     with open_work(chosen, f"{out}.work") as work:
-        shards = list(_write_shards(read_lines(file), work.folder))[::-1]  # largest first, so workers end together
+        batches = growing_batches(read_lines(file), SMALLEST_SHARD, LARGEST_SHARD)
+        shards = [_write_shard(batch, work.folder) for batch in batches]
+        shards = shards[::-1] or [_write_shard([], work.folder)]  # largest first, so workers end together
         paths, sizes = [path for path, _ in shards], [size for _, size in shards]
         needs: dict[str, Any] = {"gpu": True, "memory": ENCODER_MEMORY}
         parts = work.map("embed", _embed, paths, encoder, version=version, sizes=sizes, unit="lines", **needs)
@@ -39,14 +40,10 @@ def embed(file: Location, out: Location, **settings: Any) -> int:
     return sum(sizes)
 
 
-def _write_shards(lines: Iterator[str], folder: str) -> Iterator[tuple[str, int]]:
-    """Shards grow with the input: a short file still uses every core, and a long one fills a GPU's batches."""
-    done = 0
-    while (batch := list(islice(lines, min(max(done // 16, SMALLEST_SHARD), LARGEST_SHARD)))) or not done:
-        text = "\n".join([*batch, ""]).encode()
-        files.write_bytes(path := f"{folder}/{xxhash.xxh3_128_hexdigest(text)}.txt", text)
-        yield path, len(batch)
-        done += len(batch) or 1
+def _write_shard(lines: list[str], folder: str) -> tuple[str, int]:
+    text = "\n".join([*lines, ""]).encode()
+    files.write_bytes(path := f"{folder}/{xxhash.xxh3_128_hexdigest(text)}.txt", text)
+    return path, len(lines)
 
 
 def _embed(shard: str, settings: EncoderSettings, out: str) -> tuple[str, int]:

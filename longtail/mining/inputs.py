@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import TypeVar
 
 from longtail.errors import UsageError
 from longtail.mining.sentences import split_sentences
@@ -13,6 +14,7 @@ from longtail.storage import files
 from longtail.storage.tsv import Lines, Tsv
 from longtail.storage.userfiles import Row, plain_name, read_lines, read_rows
 
+Item = TypeVar("Item")
 Sentence = tuple[str, str, str | None]  # id, text, URL
 TABLES = (".parquet", ".jsonl", ".ndjson", ".csv")
 RECORD = ".mined.json"  # of the run that writes a folder of pairs; hidden, so that readers pass over it
@@ -23,6 +25,14 @@ _SCORE, _ID = re.compile(r"[-+.,\d\s]*"), re.compile(r"[!-~]*\d")
 def as_text(cell: object) -> str:
     """A null is empty. Lone surrogates are left out: JSON can hold half of an emoji."""
     return "" if cell is None else str(cell).encode(errors="ignore").decode()
+
+
+def growing_batches(items: Iterator[Item], smallest: int, largest: int) -> Iterator[list[Item]]:
+    """They grow with the input: a short file still uses every core, and a long one fills a GPU's batches."""
+    done = 0
+    while batch := list(islice(items, min(max(done // 16, smallest), largest))):
+        yield batch
+        done += len(batch)
 
 
 def read_sentences(path: str) -> Iterator[Sentence]:

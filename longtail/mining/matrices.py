@@ -15,8 +15,8 @@ def count_items(texts: Iterable[Iterable[str]], numbers: dict[str, int]) -> spar
     return sparse.csr_array((np.ones(len(columns), np.float32), columns, bounds), (len(rows), len(numbers)))
 
 
-def weigh(matrix: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
-    """With indices of its own, since SciPy may sort them in place."""
+def with_weights(matrix: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    """Each entry replaced by its column's weight. The indices are copied, since SciPy may sort them in place."""
     return sparse.csr_array((weights[matrix.indices], matrix.indices.copy(), matrix.indptr), matrix.shape)
 
 

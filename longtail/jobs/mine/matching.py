@@ -43,13 +43,13 @@ def match_in_rounds(
     matching = Matching(list(map(len, sides)), any(profile.lexicon for profile in profiles), least)
     memory = (1 << 30) + 2 * sum(matching.sizes)
     (matches,) = work.map("match", match, [paths], matching, Usual(), None, memory=memory)
-    known = seeded = None
+    seeded, items = None, list[tuple[Block, str, list[str]]]()
     if seeds:
         (seeded,) = work.map("embed seeds", embed_seeds, [seeds], profiles, encoder, gpu=True, memory=ENCODER_MEMORY)
     for _ in range(max(settings.self_training, bool(seeds))):
         if not seeds and matches.sampled < FEWEST_TO_LEARN:
             break
-        if not known:
+        if not items:  # joined once, and only if a round is run
             joined = join_side(work, "join candidates", paths, "big_row", sides[1], LEARNED_FROM)
             items = list(zip(_blocks(sides[0]), paths, joined, strict=True))
         known = _gather(work, sides, matches.sample, seeded) if settings.self_training else seeded

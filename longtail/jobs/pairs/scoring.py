@@ -48,7 +48,7 @@ def _score(work: Work, bitext: Bitext, settings: PairScoreSettings, version: str
     (languages,) = work.map("identify", parts.describe, [sample], names, settings)
     evidence = work.map(
         "score",
-        parts.weigh,
+        parts.write_evidence,
         [part.path for part in written],
         languages,
         settings.only(EncoderSettings),

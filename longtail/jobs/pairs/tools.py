@@ -99,10 +99,9 @@ def _align_texts(sides: list[list[str]], settings: EncoderSettings) -> list[tupl
     from longtail.mining.scoring.surface import Surface
     from longtail.mining.sides.spaces import Space
 
-    if not all(sides):
-        return [
-            (range(n, n + len(sides[0][:1])), range(n, n + len(sides[1][:1])), 1.0) for n in range(max(map(len, sides)))
-        ]
+    if not all(sides):  # each line of the other stands alone
+        left_alone, right_alone = ([range(n, n + 1) for n in range(len(side))] for side in sides)
+        return [(span, range(0), 1.0) for span in left_alone] + [(range(0), span, 1.0) for span in right_alone]
     vectors = [embed_for_mining(side, settings) for side in sides]
     left, right = (
         alignment.Text(side, Space.fit(v, "centre").correct(v)) for side, v in zip(sides, vectors, strict=True)

@@ -1,7 +1,6 @@
 """The tasks that score a user's pairs, a part at a time."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +9,7 @@ from longtail.fingerprints import digest
 from longtail.mining.arrays import read_arrays, write_arrays
 from longtail.mining.bitext.judging import Evidence, Language, Usual, gather_evidence, judge
 from longtail.mining.bitext.reading import SIDES
+from longtail.mining.inputs import growing_batches
 from longtail.mining.lexicons.shipped import choose_lexicon, read_users_words, wanted_lexicons
 from longtail.mining.sides.languages import SAMPLE_ROWS, choose_label, label_shares, labels_for
 from longtail.mining.sides.shards import Part
@@ -21,11 +21,11 @@ MOST_SAMPLED_PARTS = 64
 
 
 def write_parts(pairs: Iterator[tuple[str, str]], folder: str) -> tuple[list[Part], str]:
-    """The parts, which grow with the input, and a sample from all of it."""
-    parts, sample, done = list[Part](), list[tuple[str, str]](), 0
-    while batch := list(islice(pairs, min(max(done // 16, SMALLEST_PART), LARGEST_PART))):
+    """The parts, and a sample from all of them."""
+    parts, sample = list[Part](), list[tuple[str, str]]()
+    for batch in growing_batches(pairs, SMALLEST_PART, LARGEST_PART):
         parts.append(Part(_write(batch, folder), len(batch)))
-        sample, done = sorted(sample + batch, key=digest)[:SAMPLE_ROWS], done + len(batch)
+        sample = sorted(sample + batch, key=digest)[:SAMPLE_ROWS]
     return parts, _write(sample, folder)
 
 
@@ -39,7 +39,7 @@ def describe(sample: str, names: Sequence[str | None], settings: PairScoreSettin
     return list(map(Language, labels, shares, lexicons))
 
 
-def weigh(part: str, languages: list[Language], encoder: EncoderSettings, out: str) -> str:
+def write_evidence(part: str, languages: list[Language], encoder: EncoderSettings, out: str) -> str:
     return write_arrays(f"{out}.npz", **gather_evidence(_read(part), languages, encoder)._asdict())
 
 

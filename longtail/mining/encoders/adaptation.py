@@ -54,9 +54,8 @@ def _train(
     shuffler, tokens = random.Random(0), model[0].auto_model.get_input_embeddings()
     tokens.weight.requires_grad_(False)  # most of LaBSE's weights, and a few thousand pairs would touch few of them
     width = tokens.embedding_dim
-    head = torch.nn.Sequential(torch.nn.Linear(width, width), torch.nn.GELU(), torch.nn.LayerNorm(width)).to(
-        model.device
-    )
+    head = torch.nn.Sequential(torch.nn.Linear(width, width), torch.nn.GELU(), torch.nn.LayerNorm(width))
+    head.to(model.device)
     steps = []
     for _ in range(epochs):
         batches = [*_batches(pairs, shuffler), *_batches(sentences, shuffler)]

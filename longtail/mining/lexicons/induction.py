@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
-from scipy import sparse
 
 from longtail.errors import UsageError
+from longtail.mining.matrices import count_items
 from longtail.mining.scoring.coverage import associate
 from longtail.mining.scoring.surface import words
 from longtail.mining.search.lists import no_neighbours, unpack
@@ -26,16 +26,16 @@ FEWEST_ANCHORS, REFINEMENTS, CSLS_NEIGHBOURS = 10, 5, 10
 def from_pairs(pairs: Sequence[tuple[str, str]]) -> list[Entry]:
     """Each source word's likeliest translation, by competitive linking. The score is the share of it that is linked."""
     vocabularies: list[dict[str, int]] = [{}, {}]
-    sentences = [
-        [sorted({known.setdefault(word, len(known)) for word in _real_words(text)}) for text in texts]
-        for known, texts in zip(vocabularies, zip(*pairs, strict=True), strict=False)
-    ]
+    left, right = (
+        count_items((dict.fromkeys(_real_words(pair[side])) for pair in pairs), known).sorted_indices()
+        for side, known in enumerate(vocabularies)
+    )
     if not all(vocabularies):
         return []
-    left, right = (_presence(rows, len(known)) for rows, known in zip(sentences, vocabularies, strict=True))
     strong = associate(left, right).tocoo()
     strength = dict(zip(zip(strong.row.tolist(), strong.col.tolist(), strict=True), strong.data.tolist(), strict=True))
-    links = Counter(link for a, b in zip(*sentences, strict=True) for link in _link(a, b, strength))
+    sentences = zip(left.tolil().rows, right.tolil().rows, strict=True)  # as the numbers of their words
+    links = Counter(link for a, b in sentences for link in _link(a, b, strength))
     (sources, targets), counts = map(list, vocabularies), left.sum(axis=0)
     best: dict[int, Entry] = {}
     for (source, target), count in links.most_common():
@@ -54,10 +54,10 @@ def from_vectors(source: WordVectors, target: WordVectors, seeds: Sequence[tuple
     anchors = np.array([(places[0][a], places[1][b]) for a, b in known if a in places[0] and b in places[1]])
     if len(anchors) < FEWEST_ANCHORS:
         raise UsageError(f"Only {len(anchors)} known word pairs have vectors: give {FEWEST_ANCHORS} or more as seeds.")
-    start = anchors
+    kept = anchors if seeds else anchors[:0]  # shared spellings only start it off
     for _ in range(REFINEMENTS):
         best, _, mutual = _csls(_rotate(left, right, anchors)[:MOST_ANCHORS], right[:MOST_ANCHORS])
-        anchors = np.vstack([start[: len(start) * bool(seeds)], np.c_[np.flatnonzero(mutual), best[mutual]]])
+        anchors = np.vstack([kept, np.c_[np.flatnonzero(mutual), best[mutual]]])
     best, scores, _ = _csls(_rotate(left, right, anchors), right)
     return [(word, target[0][place], float(score)) for word, place, score in zip(source[0], best, scores, strict=True)]
 
@@ -84,13 +84,6 @@ def read_word_vectors(path: Location) -> WordVectors:
 
 def _real_words(text: str) -> list[str]:
     return [word for word in words(fold_look_alikes(text)) if not word.isdigit()]
-
-
-def _presence(rows: list[list[int]], width: int) -> sparse.csr_array:
-    columns = [word for row in rows for word in row]
-    return sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, rows)])), (len(rows), width)
-    )
 
 
 def _link(left: list[int], right: list[int], strength: dict[tuple[int, int], float]) -> Iterator[tuple[int, int]]:

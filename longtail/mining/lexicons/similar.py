@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from longtail.kernels import kernel
-from longtail.mining.matrices import Parts, count_items, parts, unit_rows, weigh
+from longtail.mining.matrices import Parts, count_items, parts, unit_rows, with_weights
 
 LEAST_COSINE = 0.2
 LONGEST_WORD = 30  # in letters
@@ -17,14 +17,14 @@ class SimilarWords:
         self._numbers, self._most = dict[str, int](), most
         runs = count_items(map(_runs, listed), self._numbers)
         self._rarities = np.log((len(listed) + 1) / runs.sum(axis=0)).astype(np.float32)
-        self._holders = unit_rows(weigh(runs, self._rarities)).T.tocsr()
+        self._holders = unit_rows(with_weights(runs, self._rarities)).T.tocsr()
 
     def cosines(self, words: Sequence[str]) -> sparse.csr_array:
         """A row for each word, with its `most` nearest listed ones."""
         numbers = dict(self._numbers)
         runs = count_items(map(_runs, words), numbers)
         unseen = np.full(len(numbers) - len(self._numbers), np.log(self._holders.shape[1] + 1), np.float32)
-        runs = unit_rows(weigh(runs, np.r_[self._rarities, unseen]))[:, : len(self._numbers)]
+        runs = unit_rows(with_weights(runs, np.r_[self._rarities, unseen]))[:, : len(self._numbers)]
         places, cosines = _nearest(parts(runs), parts(self._holders), self._holders.shape[1], self._most)
         rows, ranks = np.nonzero(cosines > LEAST_COSINE)
         shape = len(words), self._holders.shape[1]

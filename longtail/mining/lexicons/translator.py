@@ -38,7 +38,7 @@ class Tables(NamedTuple):
     words: np.ndarray
     shares: np.ndarray  # of all its words
     boosts: np.ndarray  # even out how often each is given as a translation
-    promises: np.ndarray  # the evidence that it usually gets from a sentence that translates it
+    expected_evidence: np.ndarray  # what it usually gets from a sentence that translates it
     meanings: np.ndarray  # in the space of the sentence vectors
     centre: np.ndarray  # of the glossed sentences' vectors
     links: np.ndarray  # a row for each link: a translation in the lexicon, a word, and how likely it is meant
@@ -73,9 +73,10 @@ class Translator:
         probabilities = cls(own.lexicon, other.lexicon, tables).translate(list(own_words))
         boosts = 1 / (own_shares @ probabilities / shares + UNREACHED)
         ratios = scaled(probabilities, columns=boosts / shares)
-        promises = own_shares @ (ratios * (ratios / USUAL_RATIO).log1p())
+        expected = own_shares @ (ratios * (ratios / USUAL_RATIO).log1p())
         centre = _sum_meanings(own_bags @ probabilities, meanings).mean(axis=0)
-        return cls(own.lexicon, other.lexicon, tables._replace(boosts=boosts, promises=promises, centre=centre))
+        tables = tables._replace(boosts=boosts, expected_evidence=expected, centre=centre)
+        return cls(own.lexicon, other.lexicon, tables)
 
     def translate(self, words: Sequence[str], learned: Lexicon | None = None) -> sparse.csr_array:
         """How likely each of the other side's words is to translate each word, where that is more than by chance."""

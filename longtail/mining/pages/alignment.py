@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from scipy.special import expit, logit, logsumexp
 
-from longtail.mining.matrices import unit_rows, weigh
+from longtail.mining.matrices import unit_rows, with_weights
 from longtail.mining.pages.paths import best_path, step_probabilities, sum_paths
 from longtail.mining.scoring.evidence import Comparison
 from longtail.mining.scoring.surface import KINDS, Surface
@@ -106,7 +106,7 @@ def _evidence(left: Text, right: Text, rarities: np.ndarray) -> np.ndarray:
     """For each step: its similarity in deviations above chance, how much that counts, and how its lengths fit."""
     surfaces, vectors = [Surface(text.sentences) for text in (left, right)], (left.vectors, right.vectors)
     rarity = rarities[:, KINDS.index("grams")].min(axis=0)
-    grams = [unit_rows(weigh(surface.grams, rarity)) for surface in surfaces]
+    grams = [unit_rows(with_weights(surface.grams, rarity)) for surface in surfaces]
     lengths = [np.exp(surface.log_length) for surface in surfaces]
 
     # Several sentences stand for their sum, the longer counting more.

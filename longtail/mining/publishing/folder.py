@@ -57,8 +57,9 @@ class PairFolder:
             )
         if is_same_run and has_same_threshold and record["summary"] and record["summary"]["files"] == self.files():
             return MiningSummary(**record["summary"])
-        for name in () if self.grows or has_same_threshold else self.files():
-            files.remove(f"{self.out}/{name}")
+        if not self.grows and not has_same_threshold:
+            for name in self.files():
+                files.remove(f"{self.out}/{name}")
         if not self.files():  # page pairs go with their sentence pairs
             files.remove(self.page_path)
         self._record(None)

@@ -97,10 +97,8 @@ def _shares(mixtures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     wrong = ndtr(above) - np.exp((steepness * (steepness / 2 - above)).clip(max=80)) * ndtr(above - steepness)
     wrong *= 1 - paraphrased * ndtr((PARAPHRASE_HEIGHT - EDGES) / PARAPHRASE_DEVIATION)
     right = 1 - translated * ndtr((height - EDGES) / width)
-    wrong, right = (
-        np.c_[np.zeros_like(centre), wrong, np.ones_like(centre)],
-        np.c_[right[:, :1], right, np.ones_like(centre)],
-    )
+    wrong = np.c_[np.zeros_like(centre), wrong, np.ones_like(centre)]
+    right = np.c_[right[:, :1], right, np.ones_like(centre)]
     return _wins(wrong, right), _wins(right, wrong)
 
 

@@ -10,7 +10,7 @@ from longtail.mining.scoring.evidence import Comparison, choose_weights, is_copy
 from longtail.mining.scoring.surface import Surface
 from longtail.mining.scoring.translated import score_words
 from longtail.mining.search.lists import unpack
-from longtail.mining.sides.profiles import Profile, both_rarities, translators
+from longtail.mining.sides.profiles import Profile, both_rarities
 from longtail.mining.sides.shards import Block, sentences_at
 from longtail.storage import scratch
 
@@ -44,11 +44,14 @@ def score_block(item: tuple[Block, list[str]], profiles: list[Profile], out: str
     texts = [table["text"].to_pylist() for table in (small, big)]
 
     compared = Comparison(Surface(texts[0]), Surface(texts[1]), both_rarities(profiles), left, right)
-    weights = choose_weights(bool(translators(profiles)))
+    weights = choose_weights(any(profile.translator for profile in profiles))
     score, is_alike = score_neighbours(compared, meaning, found, meaning_level(rivals_meaning, rivals >= 0), weights)
     of_words = np.zeros_like(score)
-    for translator, order in translators(profiles):
-        score += (of_words := score_words(translator.load(), texts[order], [left, right][order]))
+    if translator := profiles[0].translator:
+        of_words = score_words(translator.load(), texts, (left, right))
+    elif translator := profiles[1].translator:
+        of_words = score_words(translator.load(), texts[::-1], (right, left))
+    score += of_words
     ratio = compared.length_ratio()
     ranked = np.lexsort((weights.odd_length * abs(ratio) - score, left))
     best = ranked[np.arange(len(ranked)) - np.searchsorted(left, left) < CANDIDATES]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from longtail.mining.matrices import unit_rows, weigh
+from longtail.mining.matrices import unit_rows, with_weights
 from longtail.mining.scoring.coverage import Stems, coverage
 from longtail.mining.scoring.surface import BITS, KINDS, Surface
 from longtail.mining.vectors import unit
@@ -25,7 +25,7 @@ class Sentences(NamedTuple):
     rarities: np.ndarray  # on their side
 
     def weighted(self, kind: str) -> sparse.csr_array:
-        return weigh(getattr(self.surface, kind), self.rarities[KINDS.index(kind)])
+        return with_weights(getattr(self.surface, kind), self.rarities[KINDS.index(kind)])
 
 
 Both = tuple[Sentences, Sentences]
@@ -82,7 +82,7 @@ def _stems(known: Sentences, judged: Sentences, rows: np.ndarray) -> Stems:
     known_rows = np.full(len(judged.rows), -1)
     _, here, there = np.intersect1d(judged.rows, known.rows, return_indices=True)
     known_rows[here] = there
-    ones = weigh(known.surface.stems, np.ones(1 << BITS, np.float32))
+    ones = with_weights(known.surface.stems, np.ones(1 << BITS, np.float32))
     return Stems(ones, judged.surface.stems, rows, known_rows[rows])
 
 

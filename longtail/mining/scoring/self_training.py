@@ -9,12 +9,13 @@ import pyarrow as pa
 from longtail.kernels import as_column, as_matrix
 from longtail.mining.lexicons.extension import FOLDS, learn_lexicons
 from longtail.mining.lexicons.lexicon import Lexicon
+from longtail.mining.lexicons.translator import Translator
 from longtail.mining.scoring.learning import Learner, Sentences
 from longtail.mining.scoring.matching import ROWS, SEED
 from longtail.mining.scoring.surface import Surface
 from longtail.mining.scoring.translated import score_words
 from longtail.mining.sides.glossing import StoredTranslator
-from longtail.mining.sides.profiles import Profile, read_rarities, translators
+from longtail.mining.sides.profiles import Profile, read_rarities
 from longtail.mining.sides.shards import ENDS, Block, sentences_at
 from longtail.settings.mining import EncoderSettings
 from longtail.storage import files, scratch
@@ -49,9 +50,11 @@ def rescore_block(item: tuple[Block, str, list[str]], known: str, profiles: list
     learner = _learn(known, tuple(profile.arrays for profile in profiles))
     left = candidates["small_row"].to_numpy() - block.start
     learned = learner.score((small, big), left, right)
-    if translators(profiles):
-        texts, folds = [table["text"] for table in tables], (block.start + left) % FOLDS
-        learned += _score_new_words(known, profiles, texts, (left, right), folds)
+    if translator := profiles[0].translator or profiles[1].translator:
+        step = 1 if profiles[0].translator else -1  # the translator's side comes first
+        lexicons, folds = _learn_words(known, translator, ENDS[::step]), (block.start + left) % FOLDS
+        texts = [table["text"] for table in tables]
+        learned += _score_new_words(translator.load(), lexicons, texts[::step], (left, right)[::step], folds)
         learned -= candidates["score_of_words"].to_numpy()
     score = pa.array(np.float32(candidates["score"].to_numpy() + learned))
     return scratch.write_table(f"{out}.parquet", candidates.drop_columns("score").append_column("score", score))
@@ -65,22 +68,25 @@ def _learn(known: str, profiles: tuple[str, ...]) -> Learner:
 
 
 def _score_new_words(
-    known: str, profiles: list[Profile], texts: list[pa.ChunkedArray], pairs: Sequence[np.ndarray], folds: np.ndarray
+    translator: Translator,
+    lexicons: list[Lexicon],
+    texts: list[pa.ChunkedArray],
+    pairs: Sequence[np.ndarray],
+    folds: np.ndarray,
 ) -> np.ndarray:
-    """What the pairs' words score once the lexicon is extended by those of the known pairs."""
+    """What the pairs' words score once the translator is extended by the lexicon of their fold."""
     scores = np.zeros(len(folds), np.float32)
-    for translator, order in translators(profiles):
-        for fold, lexicon in enumerate(_learn_words(known, translator, order.step)):
-            used, places = zip(*(np.unique(side[folds == fold], return_inverse=True) for side in pairs), strict=True)
-            sides = [side.take(rows).to_pylist() for side, rows in zip(texts, used, strict=True)]
-            scores[folds == fold] = score_words(translator.load(), sides[order], places[order], lexicon)
+    for fold, lexicon in enumerate(lexicons):
+        used, places = zip(*(np.unique(side[folds == fold], return_inverse=True) for side in pairs), strict=True)
+        sides = [side.take(rows).to_pylist() for side, rows in zip(texts, used, strict=True)]
+        scores[folds == fold] = score_words(translator, sides, places, lexicon)
     return scores
 
 
 @lru_cache(maxsize=1)
-def _learn_words(known: str, translator: StoredTranslator, step: int) -> list[Lexicon]:
+def _learn_words(known: str, translator: StoredTranslator, ends: tuple[str, ...]) -> list[Lexicon]:
     pairs = files.read_table([known], ["small_row", "small_text", "big_text"]).to_pydict()
-    rows, texts = np.array(pairs["small_row"]), [pairs[f"{end}_text"] for end in ENDS[::step]]
+    rows, texts = np.array(pairs["small_row"]), [pairs[f"{end}_text"] for end in ends]
     return learn_lexicons(translator.load(), list(zip(*texts, strict=True)), np.where(rows == SEED, SEED, rows % FOLDS))
 
 

@@ -12,7 +12,7 @@ from anyascii import anyascii
 from scipy import sparse
 
 from longtail.kernels import kernel
-from longtail.mining.matrices import Parts, parts, weigh
+from longtail.mining.matrices import Parts, parts, with_weights
 from longtail.mining.spelling import fold_look_alikes
 from longtail.mining.vectors import unit
 
@@ -71,7 +71,7 @@ class Surface:
 
     def sketches(self, rarities: np.ndarray) -> np.ndarray:
         """Unit vectors whose cosines are about those of the sentences' rare runs of letters."""
-        grams = weigh(self.grams, rarities[KINDS.index("grams")])
+        grams = with_weights(self.grams, rarities[KINDS.index("grams")])
         signs, columns = grams.indices // SKETCH_WIDTH % 2 * 2 - 1, grams.indices % SKETCH_WIDTH
         folded = sparse.csr_array((grams.data * signs, columns, grams.indptr), (grams.shape[0], SKETCH_WIDTH))
         return unit(folded.toarray())
@@ -102,7 +102,7 @@ def overlap(
 ) -> Overlap:
     """Of `left[rows[n]]` and `right[others[n]]`, for each n."""
     shared, in_place = _shared(parts(left), parts(right), weights, rows.astype(np.int64), others.astype(np.int64))
-    total = weigh(left, weights).sum(axis=1)[rows] + weigh(right, weights).sum(axis=1)[others]
+    total = with_weights(left, weights).sum(axis=1)[rows] + with_weights(right, weights).sum(axis=1)[others]
     return Overlap(shared, in_place, np.maximum(total - 2 * shared, 0))
 
 

@@ -9,7 +9,7 @@ from longtail.mining.lexicons.lexicon import Lexicon
 from longtail.mining.lexicons.translator import USUAL_RATIO, Translator
 from longtail.mining.matrices import Parts, count_items, parts, scaled
 
-ANYWHERE, IN_PLACE, PROMISED = 0.65, 1.1, 1.4  # weights, as in `evidence`
+ANYWHERE, IN_PLACE, EXPECTED = 0.65, 1.1, 1.4  # weights, as in `evidence`
 DRIFT = 0.15  # how far a word usually moves in translation, as a share of the sentence
 USUAL_WORDS = 15
 
@@ -31,10 +31,10 @@ def score_words(
     ratios = scaled(probabilities, columns=tables.boosts / tables.shares / USUAL_RATIO)
     rows, others = (side.astype(np.int64) for side in pairs)
     anywhere, in_place = _sum_evidence(parts(own), parts(other), parts(ratios), other.shape[1], rows, others)
-    promised = (own @ (probabilities * ratios.log1p()).sum(axis=1))[rows]
-    promised += (other[:, : len(tables.words)] @ tables.promises)[others]
+    expected = (own @ (probabilities * ratios.log1p()).sum(axis=1))[rows]
+    expected += (other[:, : len(tables.words)] @ tables.expected_evidence)[others]
     lengths = np.diff(own.indptr)[rows] + np.diff(other.indptr)[others]
-    evidence = ANYWHERE * anywhere + IN_PLACE * in_place - PROMISED * promised
+    evidence = ANYWHERE * anywhere + IN_PLACE * in_place - EXPECTED * expected
     return np.asarray(evidence / np.sqrt(lengths + USUAL_WORDS))
 
 

@@ -108,9 +108,8 @@ class Dot:
         if word in words.BEFORE_NUMBERS or word in words.CLOSING:
             return True
         is_short = len(word) <= (4 if word.istitle() else 3) and not word.isupper()
-        is_small_number = (
-            self.next_word.isdigit() and len(self.next_word) < 4 and not self.beyond.isupper()
-        )  # no verse's
+        # A number with a capital after it is that of a verse, and starts a sentence.
+        is_small_number = self.next_word.isdigit() and len(self.next_word) < 4 and not self.beyond.isupper()
         return is_short and is_small_number and spelling.ends_in_consonant(word) and not self.usage.is_word(word)
 
     def _is_unit(self, word: str) -> bool:

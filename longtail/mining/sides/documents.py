@@ -85,10 +85,8 @@ def _within(piece: Piece, cap: Cap | None) -> Iterator[pa.RecordBatch]:
     """What a machine translated would teach a model that machine's mistakes, so it is not mined."""
     taken, done = cap.taken() if cap else np.empty(0, bool), 0
     for batch in piece.batches([*COLUMNS, "flags", "metadata"]):  # a column that a file lacks is passed over
-        is_wanted, done = (
-            taken[done : done + len(batch)].copy() if cap else np.ones(len(batch), bool),
-            done + len(batch),
-        )
+        is_wanted = taken[done : done + len(batch)].copy() if cap else np.ones(len(batch), bool)
+        done += len(batch)
         if "flags" in batch.column_names:
             is_wanted &= ["machine_translated" not in (flags or ()) for flags in batch["flags"].to_pylist()]
         yield batch.filter(is_wanted)

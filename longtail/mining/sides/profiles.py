@@ -80,12 +80,6 @@ def embed_with_gloss(sentences: Sequence[str], lexicon: ChosenLexicon | None, en
     return combine([embed_for_mining(version, encoder) for version in versions])
 
 
-def translators(profiles: Sequence[Profile]) -> list[tuple[StoredTranslator, slice]]:
-    """One or none, with the order of the sides that puts its own first."""
-    orders = slice(None, None, 1), slice(None, None, -1)
-    return [(own.translator, order) for own, order in zip(profiles, orders, strict=True) if own.translator]
-
-
 def fit_profile(sample: list[Embedded], correction: str, out: str) -> str:
     space = Space.fit(_vectors(sample), correction)
     return write_arrays(f"{out}.npz", rarities=Surface(_texts(sample)).rarities(), **space._asdict())
