@@ -11,7 +11,7 @@ import longtail
 from longtail.cli.options import Out, with_settings
 from longtail.settings.annotation import (
     AggregateSettings,
-    HandoverSettings,
+    RoundSplitSettings,
     SampleSettings,
     ScoreSettings,
     ServerSettings,
@@ -100,7 +100,7 @@ def aggregate(votes: Votes, out: Labels, **settings: Any) -> None:
 
 
 @annotate.command()
-@with_settings(HandoverSettings)
+@with_settings(RoundSplitSettings)
 def split(votes: Votes, out: Out, **settings: Any) -> None:
     """Clean finished rounds into training and test parts that share no host."""
     parts = longtail.annotate.split(votes, out, **settings)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from longtail.settings.base import File, Names, Settings
+from longtail.settings.base import ONLY_LANGUAGES, SEED, File, Names, Settings
 from longtail.settings.build import PrivacySettings
 
 Task = Literal["language", "quality", "pairs", "classify"]
@@ -13,7 +13,7 @@ KEY_VARIABLE = "LABEL_STUDIO_API_KEY"
 
 class DrawSettings(PrivacySettings):
     task: Task = Field(default="language", description="What annotators judge.")
-    languages: Names = Field(default=(), description="Only these, such as hsb_Latn or de. Default: all.")
+    languages: Names = ONLY_LANGUAGES
     size: int = Field(default=100, ge=1, le=20_000, description="Items for each language.")
     strategy: Literal["hosts", "random", "active"] = Field(
         default="hosts", description="Spread over hosts, draw at random, or pick uncertain and representative items."
@@ -23,7 +23,7 @@ class DrawSettings(PrivacySettings):
         description="Draw language and quality items from the kept text, not from before the filters. That shows"
         " what the corpus holds, and is too easy for a test set.",
     )
-    seed: int = Field(default=0, ge=0, lt=2**63, description="Another seed draws another sample.")
+    seed: int = SEED
 
 
 class FormSettings(Settings):
@@ -74,5 +74,5 @@ class ScoreSettings(VoteSettings):
     )
 
 
-class HandoverSettings(AggregateSettings):
+class RoundSplitSettings(AggregateSettings):
     test_share: float = Field(default=0.3, ge=0, lt=0.5, description="About how much of each language is for testing.")

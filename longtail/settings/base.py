@@ -30,9 +30,19 @@ def _path_as_text(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def absolute_if_here(name: str) -> str:
+    """A model's path, which a worker must find from any folder, or else its name on the hub."""
+    path = os.path.expanduser(name)
+    return os.path.abspath(path) if os.path.exists(path) else name
+
+
 CommaSeparated = BeforeValidator(_split_commas)
 Names = Annotated[tuple[str, ...], CommaSeparated]
 File = Annotated[str, BeforeValidator(_path_as_text)]
+
+# Fields that several groups have.
+SEED = Field(default=0, ge=0, lt=2**63, description="Another seed draws another sample.")
+ONLY_LANGUAGES = Field(default=(), description="Only these, such as hsb_Latn or de. Default: all.")
 
 
 class Settings(BaseModel):

@@ -1,14 +1,19 @@
 """Settings of training, comparing and applying classifiers."""
 
-import os
-import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveFloat
 
-from longtail.settings.base import CommaSeparated, EngineSettings, File, Names, Settings
-from longtail.settings.language import LanguageSettings
-from longtail.settings.quality import LineSampleSettings
+from longtail.settings.base import (
+    ONLY_LANGUAGES,
+    SEED,
+    CommaSeparated,
+    EngineSettings,
+    File,
+    Names,
+    Settings,
+    absolute_if_here,
+)
 
 Kind = Literal["single", "multi", "intensity"]
 LABSE = "sentence-transformers/LaBSE"
@@ -16,10 +21,15 @@ LLM = "llm"  # stands for the LLM server, even beside a folder of that name
 LOSSES = ("plain", "weighted", "focal", "smoothed")
 
 
-def _absolute_if_here(model: str) -> str:
-    """A saved classifier, and a worker, must find a model's folder from anywhere."""
-    path = os.path.expanduser(model)
-    return os.path.abspath(path) if model != LLM and os.path.isdir(re.sub(r"@\d+$", "", path)) else model
+def split_layer(model: str) -> tuple[str, str]:
+    """`MODEL@4` names a layer. Without one, the second part is empty."""
+    name, at, layer = model.rpartition("@")
+    return (name, layer) if at and layer.isdecimal() else (model, "")
+
+
+def _findable(model: str) -> str:
+    name, layer = split_layer(model)
+    return model if model == LLM else absolute_if_here(name) + (f"@{layer}" if layer else "")
 
 
 def _known_loss(loss: str) -> str:
@@ -28,7 +38,7 @@ def _known_loss(loss: str) -> str:
     return loss
 
 
-Model = Annotated[File, AfterValidator(_absolute_if_here)]
+Model = Annotated[File, AfterValidator(_findable)]
 Models = Annotated[tuple[Model, ...], CommaSeparated]
 
 
@@ -42,7 +52,7 @@ class LabelSettings(Settings):
 
 
 class SeedSettings(Settings):
-    seed: int = LineSampleSettings.model_fields["seed"]  # type: ignore[assignment]
+    seed: int = SEED
 
 
 class LinearSettings(SeedSettings):
@@ -83,4 +93,4 @@ class TagSettings(EngineSettings):
     unit: Literal["line", "document"] = Field(
         default="line", description="With document, each line has its document's tags, so filters take whole documents."
     )
-    languages: Names = LanguageSettings.model_fields["languages"]  # type: ignore[assignment]
+    languages: Names = ONLY_LANGUAGES

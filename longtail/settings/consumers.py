@@ -5,9 +5,18 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from longtail.settings.base import CommaSeparated, EngineSettings, File, Names, Settings, ThreadSettings, listed
-from longtail.settings.language import LanguageSettings
-from longtail.settings.quality import Flag, LineSampleSettings
+from longtail.settings.base import (
+    ONLY_LANGUAGES,
+    SEED,
+    CommaSeparated,
+    EngineSettings,
+    File,
+    Names,
+    Settings,
+    ThreadSettings,
+    listed,
+)
+from longtail.settings.quality import Flag
 
 
 def _name_and_label(tag: str) -> str:
@@ -22,7 +31,7 @@ TagLabels = Annotated[tuple[Annotated[str, AfterValidator(_name_and_label)], ...
 class ReadSettings(Settings):
     """Which documents and lines a consumer gets."""
 
-    languages: Names = LanguageSettings.model_fields["languages"]  # type: ignore[assignment]
+    languages: Names = ONLY_LANGUAGES
     min_language_score: float = Field(default=0, ge=0, le=1, description="Leave out documents that score lower.")
     min_line_quality: float = Field(
         default=0, ge=0, le=1, description="Leave out lines that score lower, and documents with no line left."
@@ -41,7 +50,7 @@ class SearchSettings(ThreadSettings):
     word: bool = Field(default=False, description="Find only whole words.")
     ignore_case: bool = Field(default=False, description="Capital and small letters match each other.")
     pairs: bool = Field(default=False, description="Search both sides of the sentence pairs, and not the documents.")
-    languages: Names = Field(default=(), description="Only these, such as hsb_Latn or de. Default: all.")
+    languages: Names = ONLY_LANGUAGES
     host: Names = Field(default=(), description="Only these hosts, with their subdomains.")
     flag: Annotated[tuple[Flag, ...], CommaSeparated] = Field(
         default=(), description="Only documents that were kept with one of these flags, such as adult."
@@ -60,7 +69,7 @@ class ExcludeSettings(Settings):
 class SplitSettings(Settings):
     dev_share: float = Field(default=0.05, ge=0, lt=0.5, description="About this share of each language is for dev.")
     test_share: float = Field(default=0.05, ge=0, lt=0.5, description="About this share of each language is for test.")
-    seed: int = LineSampleSettings.model_fields["seed"]  # type: ignore[assignment]
+    seed: int = SEED
 
 
 class ExportSettings(EngineSettings, SplitSettings, ExcludeSettings, ReadSettings):

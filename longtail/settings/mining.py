@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from longtail.errors import UsageError
-from longtail.settings.base import EngineSettings, File, Names, Settings
+from longtail.settings.base import EngineSettings, File, Names, Settings, absolute_if_here
 from longtail.settings.consumers import ExcludeSettings, SplitSettings
 from longtail.usercode import UserCode, is_user_code, user_code
 
@@ -20,8 +20,8 @@ class UserEncoder(str):
 def _model_or_code(value: Any, as_text: ValidatorFunctionWrapHandler) -> str:
     if isinstance(value, UserEncoder):
         return value
-    if not callable(value) and os.path.exists(folder := os.path.expanduser(as_text(value))):
-        return os.path.abspath(folder)  # workers may run in another folder
+    if not callable(value) and os.path.exists(folder := absolute_if_here(as_text(value))):
+        return folder
     if not is_user_code(value):
         return as_text(value)
     try:

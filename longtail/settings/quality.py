@@ -1,11 +1,10 @@
 """Settings of line and page quality: scoring, the cuts, and training a line model of your own."""
 
-import os
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field, field_validator
 
-from longtail.settings.base import CommaSeparated, File, Settings
+from longtail.settings.base import SEED, CommaSeparated, File, Settings, absolute_if_here
 
 JunkCategory = Literal["formatting", "citation", "spam", "contact", "navigation", "metadata", "legal", "offensive"]
 CATEGORIES: tuple[str, ...] = ("clean", *get_args(JunkCategory))
@@ -25,8 +24,7 @@ class LineScoreSettings(Settings):
     @field_validator("line_model")
     @classmethod
     def _same_in_every_worker(cls, model: str | None) -> str | None:
-        path = os.path.expanduser(model or "")
-        return os.path.abspath(path) if os.path.exists(path) else model
+        return model and absolute_if_here(model)
 
 
 class LineCutSettings(Settings):
@@ -62,4 +60,4 @@ class LineSampleSettings(Settings):
     """What is drawn for labelling."""
 
     lines: int = Field(default=10_000, ge=1, le=1_000_000, description="About how many lines to label.")
-    seed: int = Field(default=0, ge=0, lt=2**63, description="Another seed draws another sample.")
+    seed: int = SEED

@@ -11,7 +11,7 @@ from longtail.annotation.vote_files import check_against_form
 from longtail.dataset.splits import TEST, TRAIN
 from longtail.errors import UsageError
 from longtail.jobs.annotate.count import gather
-from longtail.settings.annotation import HandoverSettings, Task
+from longtail.settings.annotation import RoundSplitSettings, Task
 from longtail.settings.base import Location, Sources
 from longtail.storage import files
 from longtail.storage.sheets import write_json
@@ -29,7 +29,7 @@ class Split:
 
 def split(votes: Sources, out: Location, **settings: Any) -> Split:
     """Write the results of one task's rounds as parts that share no host. Decisions in `review.csv` are applied."""
-    chosen, out = HandoverSettings.load(**settings), files.locate(out)
+    chosen, out = RoundSplitSettings.load(**settings), files.locate(out)
     if files.find(out) and not files.exists(f"{out}/{RECORD}"):
         raise UsageError(f"{out} holds files that `split` did not write: choose an empty --out.")
     found = gather(votes, chosen)
@@ -43,11 +43,11 @@ def split(votes: Sources, out: Location, **settings: Any) -> Split:
     task = forms[0].task
     write_json(f"{out}/{RECORD}", {"task": task, "settings": chosen.model_dump()})
     items = {item.id: item for project in found.rounds for item in project.items if not item.known}
-    fair = {item.id for project in found.rounds if project.for_testing for item in project.items}
+    for_testing = {item.id for project in found.rounds if project.for_testing for item in project.items}
     if task == "language":
-        examples, undecided = language_examples(found, items, fair, chosen.method, f"{out}/{REVIEW}")
+        examples, undecided = language_examples(found, items, for_testing, chosen.method, f"{out}/{REVIEW}")
     else:
-        examples = list(labelled_examples(found, items, fair, chosen.method, forms[0]))
+        examples = list(labelled_examples(found, items, for_testing, chosen.method, forms[0]))
         undecided = len(items) - len(examples)
     parts = split_by_host(examples, chosen.test_share)
     (write_line_labels if task == "quality" else write_tables)(out, parts)

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from longtail.mining.encoders import Encoder, load_encoder
 from longtail.mining.encoders.checkpoint import check_layer, find_model
+from longtail.settings.classifier import split_layer
 from longtail.settings.mining import EncoderSettings
 from longtail.training.classifiers.grams import count_grams
 from longtail.training.tables import Text
@@ -41,11 +42,8 @@ def grams(texts: Sequence[Text]) -> sparse.csr_array:
 
 
 def encoder_settings(name: str) -> EncoderSettings:
-    """`MODEL@4` is the mean of that layer's tokens."""
-    model, at, layer = name.rpartition("@")
-    if at and layer.isdecimal():
-        return EncoderSettings.load(encoder=model, encoder_layer=layer)
-    return EncoderSettings(encoder=name)
+    model, layer = split_layer(name)
+    return EncoderSettings.load(encoder=model, encoder_layer=layer or None)
 
 
 def fetch(encoders: Sequence[str], networks: Sequence[str]) -> None:
