@@ -72,7 +72,9 @@ def _posterior(ballots: Ballots, truth: np.ndarray) -> np.ndarray:
         np.exp(np.maximum(scores, -500, out=scores), out=scores)
         scores /= scores.sum(axis=0)
         scores[:, anchors] = beliefs[:, anchors] + 1e-200
-        change, beliefs = np.abs(np.subtract(scores, beliefs, out=beliefs), out=beliefs).sum() / items, scores
+        beliefs -= scores  # in place, since these are the largest arrays
+        change = np.abs(beliefs, out=beliefs).sum() / items
+        beliefs = scores
         if change < SETTLED:
             break
     return beliefs

@@ -118,7 +118,8 @@ def _agreements(responses: Ballots) -> Iterator[tuple[str, float | None]]:
     for worker, own, other in responses.coincidences():
         pairs, pair = distinct(response[own] * len(names) + response[other])
         alike = np.array([_likeness(names[one // len(names)], names[one % len(names)]) for one in pairs.tolist()])[pair]
-        _, item = distinct(responses.item.places[own[compared := np.isfinite(alike)]])
+        compared = np.isfinite(alike)
+        _, item = distinct(responses.item.places[own[compared]])
         yield worker, _mean((np.bincount(item, alike[compared]) / np.bincount(item)).tolist())
 
 
@@ -136,7 +137,8 @@ def _responses(questions: Sequence[Ballots]) -> Ballots:
     answers, start = [], 0
     for ballots in questions:
         places = np.full(len(first), -1)
-        places[row[start : (start := start + ballots.size)]] = ballots.label.places
+        places[row[start : start + ballots.size]] = ballots.label.places
+        start += ballots.size
         answers.append(Column([*ballots.label.names, None], places).values())
     responses = Column.of(zip(*answers, strict=True))
     return Ballots(Column(item.names, item.places[first]), Column(worker.names, worker.places[first]), responses)
@@ -148,7 +150,9 @@ def _likeness(ours: Response, theirs: Response) -> float:
     pairs: list[Any] = [pair for pair in zip(ours, theirs, strict=True) if None not in pair]
     marked = [similarity(first, second) for first, second in pairs if isinstance(first, tuple)]
     scores = marked or [first == second for first, second in pairs if not first == second == "0"]
-    return sum(scores) / len(scores) if scores else 1.0 if pairs else nan
+    if not scores:
+        return 1.0 if pairs else nan
+    return sum(scores) / len(scores)
 
 
 def _median_seconds(votes: Votes) -> dict[str, float]:

@@ -15,7 +15,7 @@ from longtail.storage.sheets import write_sheet
 
 
 def language_examples(
-    votes: Votes, items: dict[str, Item], fair: set[str], method: str, review: str
+    votes: Votes, items: dict[str, Item], for_testing: set[str], method: str, review: str
 ) -> tuple[list[Example], int]:
     lines, verdicts = clean_lines(votes, list(items)), decide(votes, method)
     decisions = read_decisions(review) if files.exists(review) else {}
@@ -25,13 +25,13 @@ def language_examples(
         tags = [tag for tag in DOCUMENT_TAGS if (found := verdicts.get(tag, {}).get(item.id)) and found.label == "1"]
         row = {"text": line.text, "label": line.label, "url": item.url, "votes": line.agreeing, "document_tags": tags}
         row["model_labelled"] = not line.by_people
-        examples.append(Example(row, line.label, site_of(item.url, item.id), line.by_people and item.id in fair))
+        examples.append(Example(row, line.label, site_of(item.url, item.id), line.by_people and item.id in for_testing))
     write_sheet(review, review_rows(lines, votes, decisions), ["id", "decision"], "utf-8-sig")  # for Excel
     return examples, sum(line.held and line.id not in decisions for line in lines)
 
 
 def labelled_examples(
-    votes: Votes, items: dict[str, Item], fair: set[str], method: str, form: Form
+    votes: Votes, items: dict[str, Item], for_testing: set[str], method: str, form: Form
 ) -> Iterator[Example]:
     verdicts = decide(votes, method)
     for item in items.values():
@@ -41,4 +41,6 @@ def labelled_examples(
             by_people = all(verdicts[question][item.id].by_people for question in labels)
             context = {"before": item.before, "after": item.after} if form.task == "quality" else {}
             row = item.shown | context | labels
-            yield Example(row, votes.projects[item.id], site_of(item.url, item.id), by_people and item.id in fair)
+            yield Example(
+                row, votes.projects[item.id], site_of(item.url, item.id), by_people and item.id in for_testing
+            )

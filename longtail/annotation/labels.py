@@ -44,9 +44,9 @@ def label_rows(votes: Votes, method: str, failed: set[str]) -> list[Row]:
     if several:
         places = {item: place for place, item in enumerate(dict.fromkeys(row["item"] for row in rows))}
         rows.sort(key=lambda row: places[row["item"]])
-    for row in rows if votes.columns else ():
-        own = votes.columns.get(row["item"], {})
-        row |= {f"task_{name}" if name.lower() in OURS else name: value for name, value in own.items()}
+    for row in rows:
+        if own := votes.columns.get(row["item"]):
+            row |= {f"task_{name}" if name.lower() in OURS else name: value for name, value in own.items()}
     return rows
 
 
@@ -88,7 +88,7 @@ def _choice_rows(votes: Votes, method: str, failed: set[str], several: bool) -> 
             "model_votes": models.tolist(),
             "flag": map(_flag, *(state.tolist() for state in states), controls),
         }
-        yield from map(dict, map(zip, repeat(list(columns)), zip(*columns.values(), strict=False)))
+        yield from (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=False))
 
 
 def _span_rows(votes: Votes, failed: set[str]) -> Iterator[Row]:

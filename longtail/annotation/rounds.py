@@ -53,9 +53,8 @@ class Project(BaseModel):
 
     def mark(self, part: str) -> str:
         """What the title of the exam or the tasks ends with on a server, so that a rerun finds them."""
-        return (
-            "#" + digest(part, self.form, self.overlap, [(item.id, item.exam, item.known) for item in self.items])[:8]
-        )
+        items = [(item.id, item.exam, item.known) for item in self.items]
+        return "#" + digest(part, self.form, self.overlap, items)[:8]
 
 
 def item_id(project: str, task: str, shown: dict[str, str]) -> str:

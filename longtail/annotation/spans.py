@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,13 @@ class Stretch(NamedTuple):
     start: int
     end: int
     labels: list[frozenset[str]]  # for each annotator
+
+
+@dataclass
+class _Run:
+    start: int
+    end: int
+    marks: int = 0  # characters times the annotators who marked them
 
 
 def stretches(annotators: Sequence[Sequence[Span]]) -> Iterator[Stretch]:
@@ -31,21 +39,24 @@ def stretches(annotators: Sequence[Sequence[Span]]) -> Iterator[Stretch]:
 
 
 def majority_spans(annotators: Sequence[Sequence[Span]]) -> dict[Span, float]:
-    """The spans that at least half of the annotators marked, and that share, averaged over their characters."""
-    runs: dict[str, list[list[int]]] = defaultdict(list)
+    """The spans that at least half of the annotators marked, and that share, averaged over their characters.
+
+    Two spans that touch stay apart if most annotators began one where they meet.
+    """
+    runs: dict[str, list[_Run]] = defaultdict(list)
     begun = Counter(key for spans in annotators for key in {(span.start, span.label) for span in spans})
     for start, end, given in stretches(annotators):
         for label in frozenset().union(*given):
             count = sum(label in labels for labels in given)
             if 2 * count >= len(annotators):
-                if not runs[label] or runs[label][-1][1] < start or 2 * begun[start, label] > len(annotators):
-                    runs[label].append([start, start, 0])
-                runs[label][-1][1] = end
-                runs[label][-1][2] += count * (end - start)
+                if not runs[label] or runs[label][-1].end < start or 2 * begun[start, label] > len(annotators):
+                    runs[label].append(_Run(start, start))
+                run = runs[label][-1]
+                run.end, run.marks = end, run.marks + count * (end - start)
     shares = {
-        Span(start, end, label): marks / ((end - start) * len(annotators))
+        Span(run.start, run.end, label): run.marks / ((run.end - run.start) * len(annotators))
         for label in runs
-        for start, end, marks in runs[label]
+        for run in runs[label]
     }
     return dict(sorted(shares.items()))
 

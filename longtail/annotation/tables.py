@@ -63,9 +63,11 @@ def add_table(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
 def add_known(votes: Votes, path: str, questions: Sequence[str] = ()) -> None:
     """A table of items and their right answers."""
     table, used = _read(path, questions), 0
-    for question, labels in _pop_answers(table, questions, path).items() if table else ():
+    answers = _pop_answers(table, questions, path) if table else {}
+    for question, labels in answers.items():
         pairs = zip(texts(table[_needed(table, "item", path)]).values(), labels.values(), strict=True)
-        votes.known_choices[question] |= (known := {item: label for item, label in pairs if label})
+        known = {item: label for item, label in pairs if label}
+        votes.known_choices[question] |= known
         used += sum(len(known.keys() & part.item.names) for part in votes.cast.get(question, ()))
     if not used:
         log.warning("Note: %s answers no item and question that has votes, so it changes nothing.", path)

@@ -38,7 +38,7 @@ class Line:
 
     @property
     def id(self) -> str:
-        return "l" + xxhash.xxh3_64_hexdigest(_key(self.text).encode(errors="replace"))
+        return "l" + xxhash.xxh3_64_hexdigest(tidy(self.text).casefold().encode(errors="replace"))
 
 
 def clean_lines(votes: Votes, items: Sequence[str]) -> list[Line]:
@@ -77,17 +77,19 @@ def _runs(text: str, annotators: list[list[Span]]) -> list[_Run]:
         if counts := Counter(sorted(filter(None, map(_opinion, marks)))):
             label, count = counts.most_common(1)[0]
             run = _Run(start, end, label, 2 * count <= counts.total())
-            if runs and runs[-1][2:] == run[2:] and not any(map(str.isalpha, text[runs[-1].end : start])):
+            is_like_last = runs and (runs[-1].label, runs[-1].tie) == (run.label, run.tie)
+            if is_like_last and not any(map(str.isalpha, text[runs[-1].end : start])):
                 run = run._replace(start=runs.pop().start)
             runs.append(run)
     return runs
 
 
 def _main_opinion(spans: list[Span], start: int, end: int) -> str:
+    """What one annotator gave to most of a line."""
     sizes: Counter[str] = Counter()
-    for stretch in stretches([spans, [Span(start, end, "line")]]):
-        if stretch.labels[1]:
-            sizes[_opinion(stretch.labels[0])] += stretch.end - stretch.start
+    for first, last, (labels, is_in_line) in stretches([spans, [Span(start, end, "line")]]):
+        if is_in_line:
+            sizes[_opinion(labels)] += last - first
     return max(sizes, key=sizes.__getitem__, default="")
 
 
@@ -122,7 +124,3 @@ def _with_audit(lines: list[Line]) -> list[Line]:
         seen[line.label] += not line.doubt
         audited.append(replace(line, doubt="audit") if not line.doubt and seen[line.label] <= AUDITED else line)
     return audited
-
-
-def _key(text: str) -> str:
-    return tidy(text).casefold()

@@ -37,15 +37,18 @@ def add_exports(votes: Votes, exports: dict[str, list[Row]], forms: dict[str, Fo
     chosen: dict[str, Answers[str]] = defaultdict(lambda: defaultdict(dict))
     seconds: Answers[str] = defaultdict(dict)
     for annotation in in_order:
-        form = forms.get(annotation.item)
-        asked = ({TAGS}, form.tags, [LANGUAGE] if form.languages else []) if form else (several, tags, marked)
-        for question, label in _add(votes, annotation, *asked).items():
+        if form := forms.get(annotation.item):
+            choices = _add(votes, annotation, {TAGS}, form.tags, [LANGUAGE] if form.languages else [])
+        else:
+            choices = _add(votes, annotation, several, tags, marked)
+        for question, label in choices.items():
             chosen[question][annotation.item][annotation.worker] = label
         if annotation.seconds:
             seconds[annotation.item][annotation.worker] = annotation.seconds
     for question, answers in chosen.items():
         votes.cast[question].append(Ballots.of(answers))
-    votes.seconds += [Ballots.of(seconds)] if seconds else []
+    if seconds:
+        votes.seconds.append(Ballots.of(seconds))
 
 
 def _latest_annotations(votes: Votes, exports: dict[str, list[Row]]) -> list[Annotation]:

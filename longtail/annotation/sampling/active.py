@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from longtail.mining.vectors import unit
+
 DIMENSIONS, ROUNDS, CHUNK = 512, 5, 2048
 
 
@@ -11,14 +13,14 @@ def pick(texts: Sequence[str], doubts: Sequence[float], count: int) -> list[int]
     """The places of `count` texts."""
     if len(texts) <= count:
         return list(range(len(texts)))
-    vectors, weights = _unit(np.array(list(map(_trigrams, texts)))), np.array(doubts, np.float32)
+    vectors, weights = unit(np.array(list(map(_trigrams, texts)))), np.array(doubts, np.float32)
     centres = vectors[_far_apart(vectors, weights, count)]
     for _ in range(ROUNDS):
         starts = range(0, len(texts), CHUNK)
         cluster = np.concatenate([(vectors[start : start + CHUNK] @ centres.T).argmax(axis=1) for start in starts])
         centres = np.zeros_like(centres)
         np.add.at(centres, cluster, vectors * weights[:, None])
-        centres = _unit(centres)
+        centres = unit(centres)
     by_merit = np.argsort(-weights * (vectors * centres[cluster]).sum(axis=1), kind="stable")
     leads = np.zeros(len(texts), bool)
     leads[np.unique(cluster[by_merit], return_index=True)[1]] = True
@@ -38,7 +40,3 @@ def _trigrams(text: str) -> np.ndarray:
     points = np.frombuffer(f" {text.lower()} ".encode("utf-32-le", "replace"), np.uint32)
     hashes = ((points[:-2] * 1_000_003 + points[1:-1]) * 1_000_003 + points[2:]) * np.uint32(2_654_435_761)
     return np.sqrt(np.bincount((hashes >> 16) % DIMENSIONS, minlength=DIMENSIONS), dtype=np.float32)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

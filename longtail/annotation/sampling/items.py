@@ -2,6 +2,7 @@
 
 import re
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -30,32 +31,39 @@ def make_item(row: Row, project: str, settings: DrawSettings) -> Item | None:
     columns = {name: row.get(name) for name in (KEPT if ours else row) if name not in SHOWN[task]}
     for name in columns.keys() & {"url", "source_url", "target_url"}:
         columns[name] = mask_url(cell_text(columns[name])) if settings.mask else columns[name]
-    guess = Answer(choices={LABEL: label} if (label := cell_text(columns.get(LABEL))) else {})
-    before: list[str] = []
-    after: list[str] = []
+    label = cell_text(columns.get(LABEL))
+
+    def item(shown: dict[str, str], **others: Any) -> Item:
+        return Item(id=item_id(project, task, shown), shown=shown, columns=columns, **others)
+
     if task == "pairs":
         shown = {side: _clean(cell_text(row[side]), settings) for side in SHOWN[task]}
-        guess = guess if guess.choices else Answer(choices={LABEL: "good"})
-    else:
-        text = (
-            "\n".join(row["lines"]) if "text" not in row and ours else row["text"] if ours else cell_text(row["text"])
-        )
-        lines = [_clean(line, settings) for line in text.split("\n")]
-        if not "".join(lines).strip():
-            return None
-        random = Random(f"{settings.seed} {text!a}")
-        if task == "quality":
-            place = _pick_line(lines, row["line_quality"] if ours and settings.strategy == "active" else None, random)
-            before, after = lines[max(0, place - CONTEXT_LINES) : place], lines[place + 1 : place + 1 + CONTEXT_LINES]
-            above, below = "\n".join(before[-SHOWN_LINES:]), "\n".join(after[:SHOWN_LINES])
-            shown = {"above": above, "text": lines[place], "below": below}
-            guess = Answer(choices={LABEL: row["line_categories"][place]}) if ours else guess
-        else:
-            first, lines = _passage(lines, random) if ours else (0, lines)
-            shown = {"text": "\n".join(lines)}
-            if ours and task == LANGUAGE:
-                guess = Answer(spans=_spans(shown["text"], row["line_languages"][first:]))
-    return Item(id=item_id(project, task, shown), shown=shown, columns=columns, before=before, after=after, guess=guess)
+        return item(shown, guess=_chosen(label or "good"))
+    text = _dataset_text(row) if ours else cell_text(row["text"])
+    lines = [_clean(line, settings) for line in text.split("\n")]
+    if not "".join(lines).strip():
+        return None
+    random = Random(f"{settings.seed} {text!a}")
+    if task == "quality":
+        place = _pick_line(lines, row["line_quality"] if ours and settings.strategy == "active" else None, random)
+        before, after = lines[max(0, place - CONTEXT_LINES) : place], lines[place + 1 : place + 1 + CONTEXT_LINES]
+        above, below = "\n".join(before[-SHOWN_LINES:]), "\n".join(after[:SHOWN_LINES])
+        guess = _chosen(row["line_categories"][place] if ours else label)
+        return item({"above": above, "text": lines[place], "below": below}, before=before, after=after, guess=guess)
+    first, lines = _passage(lines, random) if ours else (0, lines)
+    shown = {"text": "\n".join(lines)}
+    if ours and task == LANGUAGE:
+        return item(shown, guess=Answer(spans=_spans(shown["text"], row["line_languages"][first:])))
+    return item(shown, guess=_chosen(label))
+
+
+def _chosen(label: str) -> Answer:
+    return Answer(choices={LABEL: label} if label else {})
+
+
+def _dataset_text(row: Row) -> str:
+    """A published document has its text, and a scanned page its lines."""
+    return row["text"] if "text" in row else "\n".join(row["lines"])
 
 
 def _clean(text: str, settings: DrawSettings) -> str:
