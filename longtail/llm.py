@@ -44,7 +44,6 @@ REFUSED_PROMPT = (400, 413, 422)  # it may be too long, or have tripped a filter
 SUSPICIOUS_RUN, HARMLESS_PROMPT = 10, "Good morning."
 # OpenAI's reasoning models take no temperature, and have another name for the limit.
 UNSUPPORTED = re.compile(r"Unsupported (?:parameter|value): \W{0,2}(max_tokens|temperature)\b")
-NEWER_NAMES = {"max_tokens": "max_completion_tokens"}
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +92,8 @@ class Llm:
         in_a_row = 0
         pool = ThreadPoolExecutor(self._settings.llm_concurrency)
         try:
-            for asked in (futures := [pool.submit(self.ask, instructions, prompt, max_tokens) for prompt in prompts]):
+            futures = [pool.submit(self.ask, instructions, prompt, max_tokens) for prompt in prompts]
+            for asked in futures:
                 try:
                     answer, in_a_row, self._has_answered = asked.result(), 0, True
                 except NoAnswer as failure:
@@ -144,8 +144,9 @@ class Llm:
 
     def _post(self, request: dict[str, Any]) -> tuple[str, str]:
         """The completion and its finish reason."""
-        sent = {NEWER_NAMES.get(name) if name in self._unsupported else name: value for name, value in request.items()}
-        sent.pop(None, None)
+        sent = {name: value for name, value in request.items() if name not in self._unsupported}
+        if "max_tokens" not in sent:
+            sent["max_completion_tokens"] = request["max_tokens"]
         try:
             response = self._session.post(self._url, json=sent, timeout=TIMEOUT, allow_redirects=False)
         except requests.RequestException as error:

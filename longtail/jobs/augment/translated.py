@@ -32,7 +32,8 @@ def translate(table: Location, out: Location, **settings: Any) -> int:
     """Write the rows with their texts translated, and return their number. A `spans` column is carried across."""
     chosen, out, source = TranslateSettings.load(**settings), output_table(out, table), read_table(table)
     with _translator(chosen, out) as translator:
-        rows = _with_spans(source, translator) if source.column(SPANS) else translator.table(source).rows
+        column = source.column(SPANS)
+        rows = _with_spans(source, column, translator) if column else translator.table(source).rows
         return _write(out, rows, len(source.rows), "an empty translation, or a span that was not found in it")
 
 
@@ -56,17 +57,18 @@ def _translator(settings: TranslateSettings, out: str) -> Iterator[Translator]:
     files.remove(work.folder)
 
 
-def _with_spans(table: Table, translator: Translator) -> list[Row]:
+def _with_spans(table: Table, column: str, translator: Translator) -> list[Row]:
     if table.inputs != ("text",):
         raise UsageError(f"The {SPANS} of {table.path} need a single column named text: rename or remove the others.")
-    rows, column = table.changed([{ORIGIN: translator.origin(origin)} for origin in table.origins]), table.column(SPANS)
+    rows = table.changed([{ORIGIN: translator.origin(origin)} for origin in table.origins])
     texts = [str(row["text"] or "") for row in rows]
-    spans = [_read_spans(row.get(column or SPANS), texts[at], at + 1, table.path) for at, row in enumerate(rows)]
-    return [
-        row | {"text": found[0], column or SPANS: [span._asdict() for span in found[1]]}
-        for row, found in zip(rows, project(texts, spans, translator), strict=True)
-        if found
-    ]
+    spans = [_read_spans(row.get(column), texts[at], at + 1, table.path) for at, row in enumerate(rows)]
+    translated = []
+    for row, found in zip(rows, project(texts, spans, translator), strict=True):
+        if found:
+            text, placed = found
+            translated.append(row | {"text": text, column: [span._asdict() for span in placed]})
+    return translated
 
 
 def _read_spans(cell: Any, text: str, number: int, path: str) -> list[Span]:

@@ -25,17 +25,17 @@ def substitute(table: Location, lexicon: Location, out: Location, **settings: An
     chosen, out, source = SubstituteSettings.load(**settings), output_table(out, table, lexicon), read_table(table)
     if source.column(SPANS):
         raise UsageError(f"Substitution would shift the {SPANS} of {table}: remove that column.")
-    words, changes = Lexicon(_word_pairs(lexicon, "word", "replacement")), []
+    words, changes, changed = Lexicon(_word_pairs(lexicon, "word", "replacement")), [], 0
     inputs = source.inputs[:1] if source.inputs == ("source", "target") else source.inputs
     for texts, origin in zip(zip(*map(source.cells, inputs), strict=True), source.origins, strict=True):
         new = tuple(words.substitute(text, chosen.share, chosen.seed) for text in texts)
-        changes.append(
-            dict(zip(inputs, new, strict=True)) | {ORIGIN: f"{origin}; words substituted"}
-            if new != texts
-            else {ORIGIN: origin}
-        )
+        if new == texts:
+            changes.append({ORIGIN: origin})
+        else:
+            changes.append(dict(zip(inputs, new, strict=True)) | {ORIGIN: f"{origin}; words substituted"})
+            changed += 1
     write_sheet(out, source.changed(changes))
-    return sum(len(change) > 1 for change in changes)
+    return changed
 
 
 def keywords(corpus: Location, keywords: Location, out: Location, **settings: Any) -> Counter[str]:

@@ -1,7 +1,7 @@
 """Tags a dataset's lines and documents with a classifier. The published files stay as they are."""
 
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +23,12 @@ from longtail.training.classifiers.saving import Card, load, read_card
 
 DOCUMENTS_A_TASK = 250
 
-Part = tuple[str, int, int, int]  # a file, its size (which a takedown changes), a row group, and a first row in that
+
+class Part(NamedTuple):
+    path: str
+    size: int  # of the file: a takedown changes it, and so the task's name
+    row_group: int
+    first_row: int
 
 
 def tag(model: Location, dataset: Location, **settings: Any) -> int:
@@ -42,9 +47,8 @@ def tag(model: Location, dataset: Location, **settings: Any) -> int:
         parts = {part: size for sizes in left.values() for part, size in sizes.items()}
         with open_work(chosen, f"{folder}/_work/tag-{name}") as work:
             how = {"version": card.weights, "gpu": True, "sizes": list(parts.values()), "unit": "documents"}
-            done = dict(
-                zip(parts, work.needing(model).map("tag", _tag, list(parts), model, name, record, **how), strict=True)
-            )
+            tagged = work.needing(model).map("tag", _tag, list(parts), model, name, record, **how)
+            done = dict(zip(parts, tagged, strict=True))
             joins = [(tag_file(path, name), [done[part] for part in own]) for path, own in left.items()]
             # A step name of its own for each run, since a receipt may outlive a tag file that the user deleted.
             work.map(f"join-{uuid.uuid4().hex}", _join, joins, model, name, record, unit="files")
@@ -70,16 +74,15 @@ def _parts(path: str) -> dict[Part, int]:
         groups = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
     size = files.size(path) or 0
     return {
-        (path, size, group, first): min(DOCUMENTS_A_TASK, rows - first)
+        Part(path, size, group, first): min(DOCUMENTS_A_TASK, rows - first)
         for group, rows in enumerate(groups)
         for first in range(0, rows, DOCUMENTS_A_TASK)
     }
 
 
 def _tag(part: Part, model: str, name: str, record: TagRecord, out: str) -> str:
-    path, _, group, first = part
-    with files.open_parquet(path) as file:
-        rows = file.read_row_group(group, ["id", "text"]).slice(first, DOCUMENTS_A_TASK)
+    with files.open_parquet(part.path) as file:
+        rows = file.read_row_group(part.row_group, ["id", "text"]).slice(part.first_row, DOCUMENTS_A_TASK)
     lines, classifier = pc.split_pattern(rows["text"].combine_chunks(), "\n"), load(model)
     verdicts = predict_documents(classifier, rows["text"].to_pylist() if record.has_verdicts else [])
     if record.unit == "document":
@@ -95,8 +98,9 @@ def _tag(part: Part, model: str, name: str, record: TagRecord, out: str) -> str:
 
 
 def _join(file: tuple[str, list[str]], model: str, name: str, record: TagRecord, out: str) -> None:
-    with files.parquet_writer(file[0], _schema(model, name, record)) as writer:
-        for part in file[1]:
+    path, parts = file
+    with files.parquet_writer(path, _schema(model, name, record)) as writer:
+        for part in parts:
             writer.write_table(files.read_table([part]))
 
 

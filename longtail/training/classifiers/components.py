@@ -18,7 +18,7 @@ class GramScale(NamedTuple):
     """TF-IDF over the n-grams that training met more than once."""
 
     columns: np.ndarray
-    rarities: np.ndarray
+    rarities: np.ndarray  # inverse document frequencies; saved classifiers have this name
     usual: np.ndarray  # the share of known n-grams that nearly all training texts reach
 
     def __call__(self, counts: sparse.csr_array) -> sparse.csr_array:

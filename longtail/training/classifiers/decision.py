@@ -26,14 +26,14 @@ def fit_vote(scores: np.ndarray, present: np.ndarray) -> Vote:
 def fit_thresholds(chances: np.ndarray, present: np.ndarray, exclusive: bool) -> np.ndarray:
     """What each label's probability is held against, for the best macro F1."""
     if not exclusive:
-        return np.array([_best_cut(*label) for label in zip(chances.T, present.T, strict=True)])
+        return np.array([_best_threshold(*label) for label in zip(chances.T, present.T, strict=True)])
     shares = (present.sum(axis=0) + 1) / (len(present) + 1)
     options = [shares**power for power in CLASS_WEIGHT_POWERS]
     return max(options, key=lambda thresholds: f1(present, decide(chances, thresholds, exclusive)).mean())
 
 
-def _best_cut(chances: np.ndarray, present: np.ndarray) -> float:
-    """A row counts half by its label and half by its probability, which steadies the cut for a rare label."""
+def _best_threshold(chances: np.ndarray, present: np.ndarray) -> float:
+    """A row counts half by its label and half by its probability, which steadies a rare label's threshold."""
     if not present.any():
         return 0.5
     order = np.argsort(-chances)

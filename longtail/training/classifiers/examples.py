@@ -78,9 +78,8 @@ def read_training(table: Table, settings: LabelSettings) -> Examples:
     task = Task(kind=kind, inputs=table.inputs, columns=columns, labels=labels).typed_like(table)
     log.info("%d rows; task: %s; labels: %s", len(table.rows), kind, ", ".join(labels))
     unused = [name for name in table.columns if name not in (*table.inputs, *columns)]
-    log.info(
-        "Text from %s; labels from %s; not used: %s", *(", ".join(n) or "none" for n in (table.inputs, columns, unused))
-    )
+    roles = (", ".join(names) or "none" for names in (table.inputs, columns, unused))
+    log.info("Text from %s; labels from %s; not used: %s", *roles)
     examples = labelled(table, task)
     _name_slips(examples, table.path, guessed=settings.task == "auto")
     return examples

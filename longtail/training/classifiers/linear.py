@@ -24,7 +24,7 @@ def fit_vectors(vectors: np.ndarray, present: np.ndarray, folds: Folds) -> tuple
     """The voter, and its held-out scores. The penalty is the one under which those agree best with the labels."""
     scores = np.zeros((len(PENALTIES), *present.shape))
     for kept, left_out in folds:
-        scores[:, left_out] = [line(vectors[left_out]) for line in _ridges(vectors[kept], present[kept], PENALTIES)]
+        scores[:, left_out] = [model(vectors[left_out]) for model in _ridges(vectors[kept], present[kept], PENALTIES)]
     best = np.square(scores - present).mean(axis=(1, 2)).argmin()
     return next(_ridges(vectors, present, [PENALTIES[best]])), scores[best]
 
@@ -47,16 +47,16 @@ def fit_strength(vectors: np.ndarray, levels: np.ndarray, folds: Folds) -> tuple
         return LinearModel(np.zeros((some.shape[1], 1)), np.array([strengths.mean() if len(strengths) else 1]))
 
     def fit(rows: np.ndarray | slice) -> LinearModel:
-        lines = [fit_label(vectors[rows][label > 0], label[label > 0]) for label in levels[rows].T]
-        return LinearModel(*map(np.hstack, zip(*lines, strict=True)))
+        models = [fit_label(vectors[rows][label > 0], label[label > 0]) for label in levels[rows].T]
+        return LinearModel(*map(np.hstack, zip(*models, strict=True)))
 
     return fit(slice(None)), _held_out(fit, vectors, levels, folds)
 
 
 def _ridges(features: np.ndarray, targets: np.ndarray, penalties: Sequence[float]) -> Iterator[LinearModel]:
-    """A line for each penalty. They share the costly product, which scikit-learn would work out anew each time."""
-    centre, spread, usual = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-5), targets.mean(axis=0)
-    standard, wanted = features - centre, (targets - usual).astype(np.float32)
+    """A model for each penalty. They share the Gram matrix, which scikit-learn would work out anew each time."""
+    centre, spread, mean = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-5), targets.mean(axis=0)
+    standard, wanted = features - centre, (targets - mean).astype(np.float32)
     standard /= spread
     wide = len(features) < features.shape[1]
     product, right = (standard @ standard.T, wanted) if wide else (standard.T @ standard, standard.T @ wanted)
@@ -66,7 +66,7 @@ def _ridges(features: np.ndarray, targets: np.ndarray, penalties: Sequence[float
         damped[np.diag_indices_from(damped)] += max(penalty, 2e-6 * len(features)) * features.shape[1]
         solved = linalg.cho_solve(linalg.cho_factor(damped.T, overwrite_a=True), right)
         weights = ((standard.T @ solved if wide else solved) / spread[:, None]).astype(np.float64)
-        yield LinearModel(weights, usual - centre @ weights)
+        yield LinearModel(weights, mean - centre @ weights)
 
 
 def _logistic(grams: sparse.csr_array, label: np.ndarray) -> tuple[np.ndarray, float]:

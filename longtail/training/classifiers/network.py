@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ import xxhash
 from longtail.devices import best_device
 from longtail.errors import UsageError
 from longtail.mining.encoders.checkpoint import find_model
+from longtail.training.batching import equal_length_batches
 from longtail.training.classifiers.recipe import Recipe
 from longtail.training.tables import Text
 
@@ -62,8 +62,10 @@ class Backbone:
             weight.requires_grad_("lora_" in path and f".{name}." in path)
 
     def in_top(self, path: str, layers: int | None) -> bool:
-        depth = self.model.config.num_hidden_layers
-        return bool(found := _LAYER.search(path)) and (not layers or int(found[1]) >= depth - layers)  # type: ignore[index]
+        """Whether a weight belongs to one of the top `layers`, or to any layer if that is None."""
+        if not (found := _LAYER.search(path)):
+            return False
+        return not layers or int(found[1]) >= self.model.config.num_hidden_layers - layers
 
     def tokens(self, texts: Sequence[Text]) -> list[dict[str, list[int]]]:
         positions = getattr(self.model.config, "max_position_embeddings", 0)  # relative positions have no limit
@@ -73,24 +75,19 @@ class Backbone:
 
     def logits(self, batch: Any) -> torch.Tensor:
         device = self.model.device.type
-        halved = torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
-        with torch.autocast(device, torch.bfloat16, enabled=halved):
+        has_bf16 = torch.cuda.is_bf16_supported() if device == "cuda" else torch.cpu._is_avx512_bf16_supported()
+        with torch.autocast(device, torch.bfloat16, enabled=has_bf16):
             return self.model(**batch.to(device)).logits.float()
 
     def pad(self, rows: list[dict[str, list[int]]]) -> Any:
         return self.tokenizer.pad(rows, return_tensors="pt")
 
     def scores(self, texts: Sequence[Text]) -> np.ndarray:
-        """Only texts of equal length share a batch, since padding would change the rounding."""
         rows, scores = self.tokens(texts), np.empty((len(texts), self.model.config.num_labels))
-        lengths = [len(row["input_ids"]) for row in rows]
         self.model.eval()
-        for _, group in groupby(np.argsort(lengths), key=lengths.__getitem__):
-            places = list(group)
-            for start in range(0, len(places), ROWS_AT_ONCE):
-                some = places[start : start + ROWS_AT_ONCE]
-                with torch.no_grad():
-                    scores[some] = self.logits(self.pad([rows[place] for place in some])).cpu().numpy()
+        with torch.no_grad():
+            for places in equal_length_batches([len(row["input_ids"]) for row in rows], ROWS_AT_ONCE):
+                scores[places] = self.logits(self.pad([rows[place] for place in places])).cpu().numpy()
         return scores
 
     def tuned_weights(self) -> Weights:

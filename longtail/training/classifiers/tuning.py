@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,18 +22,24 @@ NOT_MASKED = -100
 log = logging.getLogger(__name__)
 
 
+class Tuned(NamedTuple):
+    recipe: Recipe
+    weights: Weights
+    scores: np.ndarray  # of the rows held out
+
+
 def fit_network(
     examples: Examples, recipes: Sequence[Recipe], folds: Folds, language: Weights | None = None
 ) -> tuple[Network, np.ndarray]:
     """The recipe that does best on the first fold, tuned once for each fold; and its held-out scores, or NaN."""
-    tried = (_tune(examples, recipe, *folds[0], language or {}) for recipe in recipes)
-    best = max(tried, key=lambda outcome: _validation_score(examples.levels[folds[0][1]] > 0, outcome[2], outcome[0]))
-    recipe = best[0]
-    outcomes = [best, *(_tune(examples, recipe, *fold, language or {}) for fold in folds[1:])]
+    (kept, left_out), *other_folds = folds
+    tried = (_tune(examples, recipe, kept, left_out, language or {}) for recipe in recipes)
+    best = max(tried, key=lambda tuned: _validation_score(examples.levels[left_out] > 0, tuned.scores, tuned.recipe))
+    versions = [best, *(_tune(examples, best.recipe, *fold, language or {}) for fold in other_folds)]
     scores = np.full(examples.levels.shape, np.nan)
-    for (_, left_out), (_, _, found) in zip(folds, outcomes, strict=True):
-        scores[left_out] = found
-    return Network(recipe, len(examples.task.labels), [weights for _, weights, _ in outcomes]), scores
+    for (_, rows), tuned in zip(folds, versions, strict=True):
+        scores[rows] = tuned.scores
+    return Network(best.recipe, len(examples.task.labels), [tuned.weights for tuned in versions]), scores
 
 
 def fit_language_adapter(sentences: Sequence[str], recipe: Recipe) -> Weights:
@@ -58,9 +65,7 @@ def fit_language_adapter(sentences: Sequence[str], recipe: Recipe) -> Weights:
     return {path: weight for path, weight in backbone.tuned_weights().items() if path not in backbone.untrained}
 
 
-def _tune(
-    examples: Examples, recipe: Recipe, kept: np.ndarray, left_out: np.ndarray, language: Weights
-) -> tuple[Recipe, Weights, np.ndarray]:
+def _tune(examples: Examples, recipe: Recipe, kept: np.ndarray, left_out: np.ndarray, language: Weights) -> Tuned:
     torch.manual_seed(recipe.seed)
     backbone = classifier_backbone(recipe, len(examples.task.labels))
     backbone.load(language)
@@ -74,7 +79,7 @@ def _tune(
 
     _train(backbone, loss, [len(row["input_ids"]) for row in rows], recipe)
     scores = backbone.scores([examples.texts[place] for place in left_out])
-    return recipe.model_copy(update={"fingerprint": backbone.fingerprint}), backbone.tuned_weights(), scores
+    return Tuned(recipe.model_copy(update={"fingerprint": backbone.fingerprint}), backbone.tuned_weights(), scores)
 
 
 def _train(backbone: Backbone, loss: Callable[[np.ndarray], torch.Tensor], lengths: list[int], recipe: Recipe) -> None:

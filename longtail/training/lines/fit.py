@@ -147,7 +147,7 @@ def _batches(documents: list[Encoded], random: np.random.Generator) -> Iterator[
 
 
 def _without_cues(document: Encoded) -> Encoded:
-    """Without cues. Lines that only their words give away then look like prose, so they don't count."""
+    """Lines that only their words give away then look like prose, so they don't count."""
     weights = document.weights * ~_TOLD_BY_WORDS[document.labels]
     return document._replace(rows=document.rows[:0], known=np.zeros_like(document.known), weights=weights)
 

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import NamedTuple
 
 import xxhash
 from pydantic import TypeAdapter, ValidationError
@@ -28,22 +29,29 @@ class Passage:
     labels: list[str | None] = field(default_factory=list)  # one for each of `lines`; None where the LLM gave none
 
 
+class _Drawn(NamedTuple):
+    minus_hash: int  # so that a heap has the highest hash first
+    lines: int
+    site: str
+    text: str
+
+
 def draw(documents: Iterable[tuple[str | None, str]], lines: int, seed: int) -> list[Passage]:
     """One passage from each of the documents (URL and text) with the lowest hashes, whatever their order."""
-    kept: list[tuple[int, int, str, str]] = []  # a heap, with the highest hash first
+    kept: list[_Drawn] = []  # a heap
     hashes, total = set(), 0
     for url, text in documents:
         rank = xxhash.xxh3_64_intdigest(text.encode(errors="replace"), seed)
-        if text.strip() and rank not in hashes and (total < lines or rank < -kept[0][0]):
+        if text.strip() and rank not in hashes and (total < lines or rank < -kept[0].minus_hash):
             size = min(len(_lines_of(text)), PASSAGE_LINES)
-            heapq.heappush(kept, (-rank, size, host_of(url) or f"{rank:x}", text))
+            heapq.heappush(kept, _Drawn(-rank, size, host_of(url) or f"{rank:x}", text))
             hashes.add(rank)
             total += size
-            while total - kept[0][1] >= lines:
-                negative_rank, size, _, _ = heapq.heappop(kept)
-                hashes.remove(-negative_rank)
-                total -= size
-    return [_passage(site, text, Random(rank)) for rank, _, site, text in sorted(kept, reverse=True)]
+            while total - kept[0].lines >= lines:
+                highest = heapq.heappop(kept)
+                hashes.remove(-highest.minus_hash)
+                total -= highest.lines
+    return [_passage(one.site, one.text, Random(one.minus_hash)) for one in sorted(kept, reverse=True)]
 
 
 def write_passages(path: str, passages: Sequence[Passage]) -> None:

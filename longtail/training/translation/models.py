@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from longtail.errors import UsageError
 from longtail.filters.language.neighbours import neighbours_of
 from longtail.mining.encoders.checkpoint import find_model
 from longtail.settings.translation import TranslatorSettings
+from longtail.training.batching import equal_length_batches
 from longtail.training.translation.languages import Direction, Language, language
 
 SENTENCES_AT_ONCE = 32
@@ -77,27 +77,23 @@ def token_counts(sentences: Sequence[str], name: str) -> list[int]:
 
 @torch.inference_mode()
 def translate_sentences(sentences: Sequence[str], name: str, way: Direction, beams: int) -> list[str]:
-    """Only sentences of equal length share a batch, so that none depends on its neighbours."""
     tokenizer, model, options = _describe(find_model(name))[1], _load(find_model(name)), {}
     if way.target_token:
         tokenizer.src_lang = (way.source_token or "").strip("_")
         options["forced_bos_token_id"] = tokenizer.convert_tokens_to_ids(way.target_token)
     rows = tokenizer([way.prefix + sentence for sentence in sentences]).input_ids
     limit, translations = getattr(model.config, "max_position_embeddings", 1024) - 1, dict[int, str]()
-    for length, group in groupby(sorted(range(len(rows)), key=lambda at: len(rows[at])), key=lambda at: len(rows[at])):
-        places = list(group)
-        for start in range(0, len(places), SENTENCES_AT_ONCE):
-            some = places[start : start + SENTENCES_AT_ONCE]
-            ids = torch.tensor([rows[place][:limit] for place in some], device=model.device)
-            written = model.generate(
-                ids,
-                attention_mask=torch.ones_like(ids),
-                num_beams=beams,
-                do_sample=False,
-                max_length=min(3 * length + 16, limit),
-                **options,
-            )
-            translations |= zip(some, tokenizer.batch_decode(written, skip_special_tokens=True), strict=True)
+    for places in equal_length_batches(list(map(len, rows)), SENTENCES_AT_ONCE):
+        ids = torch.tensor([rows[place][:limit] for place in places], device=model.device)
+        written = model.generate(
+            ids,
+            attention_mask=torch.ones_like(ids),
+            num_beams=beams,
+            do_sample=False,
+            max_length=min(3 * ids.shape[1] + 16, limit),
+            **options,
+        )
+        translations |= zip(places, tokenizer.batch_decode(written, skip_special_tokens=True), strict=True)
     return [translations[place].strip() for place in range(len(rows))]
 
 
