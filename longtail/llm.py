@@ -31,6 +31,7 @@ RETRY = urllib3.Retry(
     raise_on_status=False,
 )
 TIMEOUT = (10, 600)  # seconds to connect, and to answer
+EXTRA_TOKENS = (0, 1024, 8192)  # room for thinking, at each try
 AGAIN = "run the same command again to ask only what is left"
 
 # Finish reasons. Servers have many words for a good end, so it is the bad ones that are listed.
@@ -120,15 +121,14 @@ class Llm:
 
     def _complete(self, request: dict[str, Any]) -> str:
         """An unfinished answer is asked for again with more room, since a model's thoughts count as tokens."""
-        most = self._settings.llm_extra_tokens
-        for extra in sorted({0, most // 8, most}):
+        for extra in EXTRA_TOKENS:
             limit = request["max_tokens"] + extra
             text, reason = self._post(request | {"max_tokens": limit})
             answer = _after_thoughts(text)
             if reason in FILTERED:
                 raise NoAnswer(f"{self._url} withheld its answer ({reason}): use a server without a content filter.")
             if reason in CUT_OFF or answer is None:
-                problem = f"was cut off at {limit} tokens: raise --llm-extra-tokens, or use a model that thinks less"
+                problem = f"was cut off at {limit} tokens: use a model that thinks less, or turn its thinking off"
             elif reason in INTERRUPTED:
                 problem = f"was broken off ({reason}): check the server"
             elif answer:

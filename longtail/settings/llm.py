@@ -18,9 +18,3 @@ class LlmSettings(Settings):
     )
     llm_model: str | None = Field(default=None, description="The model's name on that server.")
     llm_concurrency: int = Field(default=4, ge=1, le=1024, exclude=True, description="Requests to the LLM at a time.")
-    llm_extra_tokens: int = Field(
-        default=8192,
-        ge=0,
-        exclude=True,
-        description="The most tokens that are added for thinking when an answer of the LLM is cut off.",
-    )
