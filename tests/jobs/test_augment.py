@@ -99,3 +99,14 @@ def test_the_llm_writes_examples(tmp_path):
         assert longtail.augment.write(tmp_path / "out.csv", **how) == {"glad": 2, "sad": 2}
     assert "Upper Sorbian" in server.seen[0]["messages"][0]["content"]
     assert rows_of(tmp_path / "out.csv")[1] == {"text": "glad work", "label": "glad", "origin": "written by LLM tiny"}
+
+
+def test_the_llm_is_told_which_script_to_write(tmp_path):
+    rows = table(tmp_path / "in.csv", [{"text": "Добар дан."}])
+    with llm_server(lambda *_: "Dobar dan.") as server:
+        how = server.settings | {"target_language": "srp_Latn"}
+        longtail.augment.translate(rows, tmp_path / "a.csv", translator="llm", source_language="sr-Cyrl", **how)
+        longtail.augment.write(tmp_path / "b.csv", classes="kind", size=1, **how)
+    translating, writing = (request["messages"][0]["content"] for request in server.seen)
+    assert "the Serbian (Cyrillic script) text into Serbian (Latin script)." in translating
+    assert "sentences in Serbian (Latin script)" in writing

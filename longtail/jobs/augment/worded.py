@@ -51,7 +51,7 @@ def keywords(corpus: Location, keywords: Location, out: Location, **settings: An
 def write(out: Location, **settings: Any) -> Counter[str]:
     """Have an LLM write examples of each class, and return how many each has. Its answers stay in `<out>.work`."""
     chosen, out = WriteSettings.load(**settings), output_table(out)
-    llm, name = Llm(chosen, f"{out}.work/llm"), language(chosen.target_language).name
+    llm, name = Llm(chosen, f"{out}.work/llm"), language(chosen.target_language).name_with_script
     if not chosen.classes:
         raise UsageError("The LLM needs to know what to write: give --classes.")
     found = {label: prompts.write(label, chosen.size, name, chosen.about, llm) for label in chosen.classes}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import iso639
 
 from longtail.errors import UsageError
+from longtail.filters.language.codes import SAME_SCRIPT
 from longtail.filters.language.equivalents import equivalent_codes
 from longtail.filters.language.labels import resolve_languages
 
@@ -14,6 +15,8 @@ TAG = re.compile(r"(.*?)(?:[-_]([A-Za-z]{4}))?(?:[-_]([A-Za-z]{2}|\d{3}))?", re.
 TRADITIONAL_REGIONS = ("TW", "HK", "MO")
 # Other names that models have for a script. NLLB's Santali is in Ol Chiki, whatever its token says.
 SCRIPT_NAMES = {"Kore": ("Hang",), "Olck": ("Beng",)}
+# An LLM is given the ISO 15924 code of any other script.
+ENGLISH_SCRIPT_NAMES = {"Arab": "Arabic", "Beng": "Bengali", "Cyrl": "Cyrillic", "Deva": "Devanagari", "Latn": "Latin"}
 PRIVATE_CODES = {"nso": ("ns",)}  # M2M-100's
 
 
@@ -23,6 +26,14 @@ class Language:
     codes: tuple[str, ...]  # ISO 639-3 and 639-1, the closest first
     script: str | None  # if the user named one
     labels: tuple[str, ...]  # our identifier's, for the language or the members of a macrolanguage
+
+    @property
+    def name_with_script(self) -> str:
+        """For an LLM, which would else write the script that it knows best. A language's only script is left out."""
+        usual = {label.partition("_")[2] for label in self.labels}
+        if not self.script or usual == {self.script} or self.script in SAME_SCRIPT:  # Chinese or Korean
+            return self.name
+        return f"{self.name} ({ENGLISH_SCRIPT_NAMES.get(self.script, self.script)} script)"
 
     def is_same(self, other: "Language") -> bool:
         """Text in two scripts of one language is not the same."""

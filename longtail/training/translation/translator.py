@@ -58,7 +58,7 @@ class Translator:
 
     def _sentences(self, sentences: Sequence[str]) -> list[str]:
         if self._llm:
-            return prompts.translate(sentences, self.source.name, self.target.name, self._llm)
+            return prompts.translate(sentences, self.source.name_with_script, self.target.name_with_script, self._llm)
         from longtail.training.translation.models import token_counts
 
         # Only sentences with as many tokens share a batch, so those go into the same shard.

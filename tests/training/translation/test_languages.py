@@ -51,3 +51,20 @@ def test_tags_have_two_letters_where_they_can():
 def test_two_scripts_of_a_language_differ():
     assert language("de").is_same(language("deu_Latn"))
     assert not language("srp_Cyrl").is_same(language("srp_Latn"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("eng_Latn", "English"),
+        ("sr", "Serbian"),
+        ("hin_Deva", "Hindi"),
+        ("hin_Latn", "Hindi (Latin script)"),
+        ("ko-Kore", "Korean"),
+        ("zh-Hans", "Chinese"),
+        ("zh-TW", "Traditional Chinese"),
+        ("en-Shaw", "English (Shaw script)"),
+    ],
+)
+def test_a_script_is_named_unless_it_goes_without_saying(typed, expected):
+    assert language(typed).name_with_script == expected
