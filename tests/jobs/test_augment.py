@@ -33,7 +33,6 @@ def test_a_table_keeps_its_labels_and_says_that_it_is_translated(tmp_path, germa
     assert longtail.augment.translate(table(tmp_path / "in.csv", given), tmp_path / "out.csv", **german) == 1
     translated = {"text": "Das Haus. Das rote Haus.\n42", "origin": "people; translated by LLM tiny"}
     assert rows_of(tmp_path / "out.csv") == [given[0] | translated]
-    assert not (tmp_path / "out.csv.work").exists()
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
@@ -110,3 +109,14 @@ def test_the_llm_is_told_which_script_to_write(tmp_path):
     translating, writing = (request["messages"][0]["content"] for request in server.seen)
     assert "the Serbian (Cyrillic script) text into Serbian (Latin script)." in translating
     assert "sentences in Serbian (Latin script)" in writing
+
+
+def test_the_llms_answers_are_kept_until_every_prompt_has_one(tmp_path):
+    rows = table(tmp_path / "in.csv", [{"text": "The house."}, {"text": "The river."}])
+    with llm_server(lambda _, text: (400, "busy") if "river" in text else "Das Haus.") as server:
+        how = server.settings | {"translator": "llm", "target_language": "de"}
+        assert longtail.augment.translate(rows, tmp_path / "out.csv", **how) == 1
+        server.answer, server.seen = lambda *_: "Der Fluss.", []
+        assert longtail.augment.translate(rows, tmp_path / "out.csv", **how) == 2
+    assert [request["messages"][1]["content"] for request in server.seen] == ["The river."]
+    assert not (tmp_path / "out.csv.work").exists()

@@ -53,8 +53,10 @@ def backtranslate(corpus: Location, out: Location, **settings: Any) -> int:
 @contextmanager
 def _translator(settings: TranslateSettings, out: str) -> Iterator[Translator]:
     with open_work(settings, f"{out}.work") as work:
-        yield Translator(settings, work)
-    files.remove(work.folder)
+        translator = Translator(settings, work)
+        yield translator
+    if not translator.has_unanswered:  # else a rerun would pay for all the answers again
+        files.remove(work.folder)
 
 
 def _with_spans(table: Table, column: str, translator: Translator) -> list[Row]:

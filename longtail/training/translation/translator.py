@@ -30,6 +30,7 @@ class Translator:
         if self.source.is_same(self.target):
             raise UsageError(f"Both languages are {self.source.name}: check --source-language and --target-language.")
         self._llm = Llm(settings, f"{work.folder}/llm") if self._model == LLM else None
+        self.has_unanswered = False  # the LLM failed at a sentence, which a rerun asks for again
         self.name = f"LLM {settings.llm_model}" if self._llm else self._model.rpartition("/")[2]
         if not self._llm:
             require_extra("train", "torch", "transformers", "sentencepiece")
@@ -58,7 +59,11 @@ class Translator:
 
     def _sentences(self, sentences: Sequence[str]) -> list[str]:
         if self._llm:
-            return prompts.translate(sentences, self.source.name_with_script, self.target.name_with_script, self._llm)
+            answers = prompts.translate(
+                sentences, self.source.name_with_script, self.target.name_with_script, self._llm
+            )
+            self.has_unanswered |= not all(answers)
+            return answers
         from longtail.training.translation.models import token_counts
 
         # Only sentences with as many tokens share a batch, so those go into the same shard.
