@@ -29,8 +29,9 @@ This page lists every command and its settings. A setting has one name, which yo
 | In a TOML file that `--config` names | `min_letters = 50` |
 | In Python | `longtail.build(..., min_letters=50)` |
 
-Flags override the file. `A,B` means a list with commas, which in TOML and Python may also be a real list. A switch
-such as `--mask` is turned off by `--no-mask`, or by `mask = false`. `--out` and `--dry-run` can't be in the file."""
+Flags override the file. `A,B` means a list with commas, which in TOML and Python may also be a real list. Repeating
+such a flag adds to the list. A switch such as `--mask` is turned off by `--no-mask`, or by `mask = false`. `--out` and
+`--dry-run` can't be in the file."""
 
 
 class Setting(NamedTuple):
@@ -42,7 +43,7 @@ class Setting(NamedTuple):
     @classmethod
     def of(cls, option: Any) -> "Setting":
         meaning, _, default = (option.help or "").partition(" Default: ")
-        if option.multiple and option.opts[0] != f"--{option.name}":
+        if option.multiple and option.opts[0] != f"--{option.name.replace('_', '-')}":
             meaning += f" In TOML and Python it is the list `{option.name}`."
         value = "" if option.is_flag else option.metavar or ""
         return cls(option.opts[0], value, default.removesuffix(".") or option.default or "", meaning)

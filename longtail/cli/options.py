@@ -6,9 +6,10 @@ from functools import partial, wraps
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
+from pydantic.fields import FieldInfo
 
 from longtail.cli.help import heading_of
-from longtail.settings.base import File, Settings
+from longtail.settings.base import CommaSeparated, File, Settings
 
 Command = Callable[..., None]
 Out = Annotated[str, typer.Option("--out", metavar="DIR", help="The output folder, on disk or at an fsspec URL.")]
@@ -26,13 +27,16 @@ def with_settings(*groups: type[Settings]) -> Callable[[Command], Command]:
     """Give a command that takes `**settings` one flag for each setting, and `--config`.
 
     Only the flags that the user typed are passed on, as text: the settings class checks them.
+    A list that is given twice adds up.
     """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(**arguments: Any) -> None:
-            command(**{name: value for name, value in arguments.items() if value is not None or name not in flags})
+            given = {name: value for name, value in arguments.items() if value is not None or name not in flags}
+            command(**given | {name: ",".join(given[name]) for name in lists & given.keys()})
 
+        lists = {name for group in groups for name, field in group.model_fields.items() if _takes_commas(field)}
         flags = {name: _flag(name, group) for group in groups for name in group.model_fields}
         flags["config"] = Annotated[
             str | None, typer.Option(metavar="FILE.toml", help="Settings; flags override them.")
@@ -57,14 +61,18 @@ def _flag(name: str, group: type[Settings]) -> Any:
     option = partial(typer.Option, help=text, rich_help_panel=heading_of(name, group))
     if isinstance(field.json_schema_extra, dict) and (single := field.json_schema_extra.get("repeated_flag")):
         return Annotated[list[str] | None, option(f"--{single}", metavar="TEXT")]
+    if _takes_commas(field):
+        return Annotated[list[str] | None, option(f"--{flag}", metavar="A,B")]
     if field.annotation is bool:
         return Annotated[bool | None, option(f"--{flag}/--no-{flag}", show_default=False)]
     return Annotated[str | None, option(f"--{flag}", metavar=_metavar(field.annotation))]
 
 
+def _takes_commas(field: FieldInfo) -> bool:
+    return CommaSeparated in field.metadata
+
+
 def _metavar(kind: Any) -> str:
-    if get_origin(kind) is tuple:
-        return "A,B"
     if choices := next((one for one in (kind, *get_args(kind)) if get_origin(one) is Literal), None):
         return "|".join(get_args(choices))
     if File in get_args(kind):

@@ -93,3 +93,14 @@ def test_a_list_may_be_a_single_number_or_path(tmp_path):
     assert BuildSettings.load(lid=tmp_path).lid == BuildSettings.load(lid=[tmp_path]).lid == (str(tmp_path),)
     with pytest.raises(UsageError, match="exclude cannot be 5"):
         ExportSettings.load(exclude=5)
+
+
+def test_a_list_flag_that_is_given_twice_adds_up(monkeypatch):
+    given = {}
+    monkeypatch.setattr(longtail, "export", lambda *_, **settings: given.update(settings) or {})
+    flags = ["--drop-tags", "tone:rude,tone:vile", "--drop-tags", "ads:spam", "--languages", "", "--exclude", "a,b.txt"]
+    make_app("export")(["export", "dataset", "--out", "out", *flags], standalone_mode=False)
+    assert given.keys() == {"drop_tags", "languages", "exclude"}
+    chosen = ExportSettings.load(**given)
+    assert chosen.drop_tags == ("tone:rude", "tone:vile", "ads:spam")
+    assert (chosen.languages, chosen.exclude) == ((), ("a,b.txt",))
