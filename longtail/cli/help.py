@@ -57,7 +57,8 @@ class GroupedHelp(TyperCommand):
 def set_up_help(app: typer.Typer) -> None:
     """Also keeps the list of commands from cutting their descriptions short."""
     for command in app.registered_commands:
-        command.cls, command.short_help = GroupedHelp, (command.callback.__doc__ or "").partition("\n")[0]
+        command.cls = GroupedHelp if command.cls is TyperCommand else command.cls
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
     for group in app.registered_groups:
         if group.typer_instance:
             group.short_help = group.typer_instance.info.help

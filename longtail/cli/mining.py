@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import longtail
-from longtail.cli.options import MoreExcluded, Out, with_excluded, with_settings
+from longtail.cli.options import ExcludesWhatFollows, MoreExcluded, Out, with_excluded, with_settings
 from longtail.settings.base import ThreadSettings
 from longtail.settings.mining import (
     AdaptSettings,
@@ -111,7 +111,7 @@ def export(
     print(f"Exported {longtail.pairs.export(pairs, out, **with_excluded(settings, more_excluded)):,} pairs")
 
 
-@pairs.command()
+@pairs.command(cls=ExcludesWhatFollows)
 @with_settings(PairSelectionSettings)
 def join(
     pairs: Annotated[list[str], typer.Argument(metavar="PAIRS...", help="Sets of pairs that all have one language.")],

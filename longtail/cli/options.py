@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable
 from functools import partial, wraps
+from itertools import pairwise
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 from pydantic.fields import FieldInfo
 
-from longtail.cli.help import heading_of
+from longtail.cli.help import GroupedHelp, heading_of
 from longtail.settings.base import CommaSeparated, File, Settings
 
 Command = Callable[..., None]
@@ -21,6 +22,20 @@ def with_excluded(settings: dict[str, Any], more: list[str] | None) -> dict[str,
     if more and "exclude" not in settings:
         raise typer.BadParameter(f"Got an unexpected extra argument ({more[0]})")
     return settings | {"exclude": [*settings["exclude"], *more]} if more else settings
+
+
+class ExcludesWhatFollows(GroupedHelp):
+    """For a command that takes any number of files, and would take all but the first after `--exclude` for its own."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words, is_excluding = [], False
+        for previous, word in pairwise(["", *args]):
+            if word.startswith("-"):
+                is_excluding = word.partition("=")[0] == "--exclude"
+            elif is_excluding and previous != "--exclude":
+                words.append("--exclude")
+            words.append(word)
+        return super().parse_args(ctx, words)
 
 
 def with_settings(*groups: type[Settings]) -> Callable[[Command], Command]:

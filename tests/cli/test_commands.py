@@ -104,3 +104,11 @@ def test_a_list_flag_that_is_given_twice_adds_up(monkeypatch):
     chosen = ExportSettings.load(**given)
     assert chosen.drop_tags == ("tone:rude", "tone:vile", "ads:spam")
     assert (chosen.languages, chosen.exclude) == ((), ("a,b.txt",))
+
+
+@pytest.mark.parametrize("flags", ["--exclude x y --out o", "--out o --exclude=x y", "--exclude x --out o --exclude y"])
+def test_no_file_after_exclude_is_joined(monkeypatch, flags):
+    calls = []
+    monkeypatch.setattr(longtail.pairs, "join", lambda pairs, out, exclude: calls.append((pairs, out, exclude)) or 0)
+    make_app("pairs")(["pairs", "join", "a", "b", *flags.split()], standalone_mode=False)
+    assert calls == [(["a", "b"], "o", ["x", "y"])]
