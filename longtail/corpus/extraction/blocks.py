@@ -34,6 +34,7 @@ from longtail.corpus.extraction.markup import (
     VERSE,
     VOID,
 )
+from longtail.corpus.extraction.plain_markup import reveal
 from longtail.kernels import find_byte, kernel, unsigned
 
 # An element that holds text, in document order. Its blocks are `first` up to `last`. `style` is its own layout and
@@ -70,8 +71,8 @@ def cut(tree: LexborHTMLParser) -> Blocks:
     """The blocks of a tree from `parse`."""
     if (body := tree.body.html if tree.body else "") is None:
         raise MemoryError
-    html = np.frombuffer(body.encode(), np.uint8)
-    room = np.count_nonzero(html == _LT) + 2
+    html, tag_count = reveal(np.frombuffer(body.encode(), np.uint8))
+    room = tag_count + 2
     page = Blocks(np.empty(len(html), np.uint8), np.zeros(room, TEXT_BLOCK), np.empty(room, ELEMENT))
     page.elements[0] = 0
     tables = markup.tables()

@@ -9,6 +9,7 @@ import numpy as np
 # How an element is laid out, and how it is parsed.
 BLOCK, UNREAD, SPACED, PREFORMATTED, LINE_BREAK, CELL, ANCHOR, BOLD, ITALIC, IMAGE = (1 << n for n in range(10))
 VOID, RAW, DROPPED, DECLARING, SWALLOWING, FLAT, ITEM, LIST, VERSE = (1 << n for n in range(10, 19))
+FRESH_START, OWN_RULES, LASTING, FOREIGN, HEADLINE = (1 << n for n in range(19, 24))
 _LAYOUTS = {
     BLOCK: "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav noscript ol "
@@ -30,6 +31,16 @@ _LAYOUTS = {
     FLAT: "a body button caption colgroup form h1 h2 h3 h4 h5 h6 head html nobr optgroup option rp rt tbody",
     ITEM: "dd dt li p td th tr",  # each ends the last one of its list
     LIST: "dl ol table ul",
+    # Their content is parsed the same wherever they stand, unless a lasting element is open.
+    FRESH_START: "article aside blockquote dd div dl dt figure footer h1 h2 h3 h4 h5 h6 header li main nav ol p "
+    "section td th ul",
+    # The parser may move, ignore or add tags for their sake.
+    OWN_RULES: "applet body caption col colgroup form frame head html image keygen listing marquee math nobr object "
+    "optgroup option pre rb rp rt rtc select table tbody td template tfoot th thead title tr",
+    # They may affect all that follows, up to their own end tag.
+    LASTING: "a b big button code em font i math nobr s select small strike strong svg template title tt u",
+    FOREIGN: "svg",
+    HEADLINE: "h1 h2 h3 h4 h5 h6",
 }
 
 # The roles that an element hints at: by its tag, and by parts of its class, id, role, itemprop or style.
@@ -114,7 +125,7 @@ HIDING_CLASSES = ("hidden", "hide", "dnone", "ishidden")  # alone: beside others
 # further columns and rows that it spans, and a hash of its classes. Each letter holds six bits.
 COLUMNS_AT, ROWS_AT, CLASSES_AT, MOST_SPANNED = 39, 43, 47, 15
 DIGEST_LETTERS, DIGEST_ZERO = 11, ord("?")
-TAG_SLOTS = 1199  # the smallest table in which no two of our tags' keys meet
+TAG_SLOTS = 1526  # the smallest table in which no two of our tags' keys meet
 
 
 class Tables(NamedTuple):

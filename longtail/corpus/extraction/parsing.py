@@ -41,6 +41,7 @@ from longtail.corpus.extraction.markup import (
     VOID,
     name_key,
 )
+from longtail.corpus.extraction.plain_markup import TAG, disguise
 from longtail.kernels import copy_bytes, find_byte, kernel, unsigned
 
 _DOCTYPE, _SCRIPT, _NOSCRIPT, _BASE = map(name_key, ("doctype", "script", "noscript", "base"))
@@ -50,23 +51,26 @@ _NAMING = tuple(map(name_key, ("class", "id", "role", "itemprop", "style", "type
 _HIDING = tuple(reduce(lambda key, byte: key * 31 + byte, name.encode()) for name in HIDING_CLASSES)
 _DECLARATIONS = tuple(map(name_key, ("name", "http-equiv", "hreflang")))
 _LT, _GT, _SLASH, _SPACE, _QUOTE, _APOSTROPHE, _EQUALS, _DASH, _BANG, _QUESTION = b"<>/ \"'=-!?"
-_ESCAPED_LT, _DIGEST, _BODY, _MATH, _END_MATH = map(tuple, (b"&lt;", b" k=", b"<body>", b"<math>", b"</math>"))
+_ESCAPED_LT, _DIGEST, _BODY, _MATH, _END_MATH = map(tuple, (b"&lt;", b' k="', b"<body>", b"<math>", b"</math>"))
 
 
 class TooDeep(Exception):
     pass
 
 
-def parse(html: bytes, max_depth: int = MAX_DEPTH) -> LexborHTMLParser:
+def parse(html: bytes, max_depth: int = MAX_DEPTH, every_element: bool = False) -> LexborHTMLParser:
     """The tree of UTF-8 `html`. Elements have a digest in place of their attributes.
 
     Only `meta`, `link` and `base` keep theirs. They all move into the head, where they are quick to find.
+    Plain markup stays text, which `blocks.cut` reads just as well, unless the tree must have `every_element`.
     """
     head, slim = np.empty(len(html), np.uint8), np.empty(4 * len(html), np.uint8)
     tags, layouts, _, steps, state_hints = markup.tables()
-    head_size, size = _slim(np.frombuffer(html, np.uint8), head, slim, max_depth, tags, layouts, steps, state_hints)
+    page, written = np.frombuffer(html, np.uint8), np.empty(len(html) // len("<p>"), TAG)
+    head_size, size, count = _slim(page, head, slim, written, max_depth, tags, layouts, steps, state_hints)
     if size < 0:
         raise TooDeep
+    disguise(slim[:size], written[: 0 if every_element else count])
     slimmed = b"".join([head[:head_size].data, slim[:size].data])
     return LexborHTMLParser(slimmed, options=LexborDocumentOptions.WO_EVENTS)
 
@@ -85,14 +89,15 @@ def _slim(
     html: np.ndarray,
     head: np.ndarray,
     out: np.ndarray,
+    written: np.ndarray,
     max_depth: int,
     tags: np.ndarray,
     layouts: np.ndarray,
     steps: np.ndarray,
     state_hints: np.ndarray,
-) -> tuple[int, int]:
-    """Read tags by HTML's tokenizer rules. Return the sizes written to `head` and `out`, or -1 if too deep."""
-    stack, depth, at, head_size, size = np.empty((max_depth + 1, 2), np.int64), 0, 0, 0, 0
+) -> tuple[int, int, int]:
+    """Read tags by HTML's tokenizer rules. Return the used sizes of `head`, `out` and `written`, or -1 if too deep."""
+    stack, depth, at, head_size, size, count = np.empty((max_depth + 1, 2), np.int64), 0, 0, 0, 0, 0
     blank_from, is_preformatted = -1, False  # where only white space has followed a block's tag
     while at < len(html):
         if html[at] != _LT:
@@ -130,20 +135,24 @@ def _slim(
             size, blank_from = _write(_BODY, out, size), -1
         is_preformatted = not closing if layout & PREFORMATTED else is_preformatted
         is_boundary = layout & (BLOCK | CELL) == BLOCK and not is_preformatted  # a cell outside a table is ignored
-        size = copy_bytes(html, start, name_end, out, blank_from if is_boundary and blank_from >= 0 else size)
+        entry, count = written[unsigned(count)], count + 1
+        entry.start = blank_from if is_boundary and blank_from >= 0 else size
+        size = copy_bytes(html, start, name_end, out, entry.start)
         if digest and not closing and not layout & VOID:
             size = _write(_DIGEST, out, size)
             for letter in range(DIGEST_LETTERS):
                 out[unsigned(size)], size = DIGEST_ZERO + (digest >> 6 * letter & 63), size + 1
-        if self_closed:
+            out[unsigned(size)], size = _QUOTE, size + 1
+        if self_closed and not layout & VOID:
             out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
-        out[size], size = _GT, size + 1
+        entry.end, entry.name, entry.layout = size, tag, layout
+        out[unsigned(size)], size = _GT, size + 1
         blank_from = size if is_boundary else -1
         if not layout & (VOID | FLAT) and (layout & BLOCK or not self_closed):
             depth = _nest(stack, depth, tag, layout, closing)
             if depth > max_depth:
-                return -1, -1
-    return head_size, size
+                return -1, -1, -1
+    return head_size, size, count
 
 
 @kernel

@@ -74,7 +74,7 @@ def _read(main_text: MainText, html: bytes, page: Page, clues: bool) -> Extracti
 
 
 def _code_in(html: bytes) -> str:
-    return "\n".join(node.text() for node in parse(html).css("code, kbd, pre, samp, tt"))
+    return "\n".join(node.text() for node in parse(html, every_element=True).css("code, kbd, pre, samp, tt"))
 
 
 def _by_model(html: bytes, tree: LexborHTMLParser, clues: bool) -> Marked:
