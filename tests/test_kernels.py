@@ -94,7 +94,7 @@ def test_a_step_that_another_process_runs_is_skipped():
     assert ran == ["7", "ours", "7"]
 
 
-@given(st.lists(st.text()))
+@given(st.lists(st.lists(st.text() | st.just("a run of plain letters")).map("".join)))
 def test_code_points_are_pythons(texts):
     points, bounds = kernels.code_points(pa.array(["skipped", *texts], pa.string())[1:])
     assert ["".join(map(chr, part)) for part in np.split(points, bounds)[1:-1]] == texts
@@ -105,3 +105,8 @@ def test_searches_agree_with_pythons(content, wanted, start):
     assert kernels.contains(content, wanted) == (wanted in content)
     found = kernels.find_byte(np.frombuffer(content, np.uint8), start, wanted[0])
     assert found == content.find(wanted[0], start) % (len(content) + 1)
+
+
+@given(st.integers(2030, 2060), st.sampled_from([b"needle", b"noodle"]), st.integers(0, 3))
+def test_a_word_is_found_across_two_stretches_of_a_long_text(before, word, after):
+    assert kernels.contains(b"." * before + word + b"." * after, b"needle") == (word == b"needle")

@@ -24,4 +24,5 @@ def keep_lines(column: pa.ListArray, keep: np.ndarray) -> pa.ListArray:
     """A per-line column without the lines that the flat mask `keep` leaves out."""
     counts = np.bincount(owners(column)[keep], minlength=len(column))
     offsets = np.concatenate([[0], counts.cumsum()]).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, column.flatten().filter(keep), column.type)
+    values = column.flatten() if keep.all() else column.flatten().filter(keep)
+    return pa.ListArray.from_arrays(offsets, values, column.type)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import xxhash
 
 from longtail import kernels
-from longtail.kernels import DIGIT, character_kinds, code_points, kernel
+from longtail.kernels import DIGIT, character_kinds, code_points, kernel, unsigned
 
 SHINGLE = 12  # letters, marks and digits; spacing, punctuation and case don't count
 HASHES = 128
@@ -85,22 +85,25 @@ def _min_hashes(
     oldest_factor = np.uint64(1)
     for _ in range(SHINGLE):
         oldest_factor *= base
+    letters, shingles = np.empty(len(points) + 1, np.uint32), np.empty(len(points), np.uint32)
     for text in range(len(signatures)):
-        characters = points[bounds[text] : bounds[text + 1]]
-        letters = characters[kinds[characters] <= DIGIT]
-        if len(letters) < SHINGLE:
-            letters = characters
-        shingles = np.empty(len(letters), np.uint32)
+        start, size, count = bounds[text], bounds[text + 1] - bounds[text], 0
+        for at in range(start, start + size):
+            letters[unsigned(count)] = points[unsigned(at)]
+            count += kinds[points[unsigned(at)]] <= DIGIT
+        if count < SHINGLE:
+            count = size
+            for at in range(size):
+                letters[at] = points[start + at]
         window = np.uint64(0)
-        for end in range(len(letters)):
-            window = window * base + np.uint64(letters[end])
-            if end >= SHINGLE:
-                window -= np.uint64(letters[end - SHINGLE]) * oldest_factor
+        for end in range(count):
+            oldest = letters[unsigned(end - SHINGLE)] if end >= SHINGLE else 0
+            window = window * base + (np.uint64(letters[end]) - np.uint64(oldest) * oldest_factor)
             shingles[end] = ((window ^ (window >> np.uint64(29))) * mix) >> np.uint64(32)
-        shingles = shingles[max(min(SHINGLE, len(letters)) - 1, 0) :]
+        whole = shingles[max(min(SHINGLE, count) - 1, 0) : count]
         for number in range(HASHES):
             factor, term, least = factors[number], terms[number], np.uint32(0xFFFFFFFF)
-            for position in range(len(shingles)):
-                least = min(least, np.uint32(shingles[position] * factor + term))
+            for position in range(len(whole)):
+                least = min(least, np.uint32(whole[position] * factor + term))
             signatures[text, number] = (np.uint64(least) * mix) >> np.uint64(48)
     return signatures

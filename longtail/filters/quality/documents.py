@@ -58,15 +58,15 @@ def _measure(points: np.ndarray, bounds: np.ndarray, kinds: np.ndarray, weights:
     shift, mix = np.uint64(64 // REPEAT_LETTERS), np.uint64(0x9E3779B97F4A7C15)
     for text in range(len(counts)):
         run, letters, repeated = np.uint64(0), 0, 0
-        seen[:] = 0
+        salt = np.uint64(text + 1) * mix  # so that no run of an earlier text counts
         for point in points[bounds[text] : bounds[text + 1]]:
             kind, weight = kinds[point], weights[point]
             if weight or kind == DIGIT:
                 run = (run << shift) + np.uint64(point) * mix  # older characters are shifted out
                 slot = (run * mix) >> np.uint64(49)
                 letters += weight
-                repeated += weight * (seen[slot] == run)
-                seen[slot] = run
+                repeated += weight * (seen[slot] == run ^ salt)
+                seen[slot] = run ^ salt
             if not weight:
                 counts[text, 1] += kind == DIGIT
                 counts[text, 2] += kind in (PUNCTUATION, SYMBOL)

@@ -15,7 +15,7 @@ import pyarrow as pa
 from longtail.errors import UsageError
 from longtail.filters.quality.credits import without_credits
 from longtail.filters.quality.features import OUTLINE, SHAPE_SIZE, describe
-from longtail.kernels import kernel
+from longtail.kernels import kernel, unsigned
 from longtail.settings.quality import CATEGORIES
 
 FORMAT_VERSION = 2
@@ -182,13 +182,14 @@ def bucket_starts(vocabulary: np.ndarray) -> np.ndarray:
 @kernel
 def look_up(cues: np.ndarray, vocabulary: np.ndarray, buckets: np.ndarray) -> np.ndarray:
     """Each cue's place in the vocabulary, or -1."""
-    rows = np.empty(len(cues), np.int32)
-    for index in range(len(cues)):
+    rows, last = np.full(len(cues), -1, np.int32), len(vocabulary) - 1
+    for index in range(len(cues) if len(vocabulary) else 0):
         cue = cues[index]
-        rows[index] = -1
-        for row in range(buckets[cue >> 16], buckets[(cue >> 16) + 1]):
-            if vocabulary[row] == cue:
-                rows[index] = row
+        row = unsigned(min(buckets[cue >> 16], last))
+        row += unsigned((vocabulary[row] < cue) & (row < last))  # most need one step at most, and take no branch
+        while (vocabulary[row] < cue) & (row < last):
+            row += unsigned(1)
+        rows[index] = np.int32(row) if vocabulary[row] == cue else -1
     return rows
 
 
