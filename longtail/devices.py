@@ -7,7 +7,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 LOCAL_WORKER = ONE_THREAD | {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # loky would take a loaded model for a leak, and restart its worker
-    "MIMALLOC_ALLOW_THP": "0",  # Arrow uses little of each huge page, and clearing them took a tenth of a build
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # it then reuses what NumPy has freed, and fresh memory is slow to touch
 }
 
 
