@@ -15,7 +15,7 @@ from longtail.kernels import contains
 HEAD_BYTES, MOST_LINKS = 4000, 3000
 CHARACTERS_A_TRACE = 400  # of main text: with fewer traces, somebody pasted in a translated quotation
 
-_TRANSLATED_ROOT = re.compile(rb"<html[^<>]{0,500}(?:translated-(?:ltr|rtl)|-x-mtfrom-)", re.IGNORECASE)
+_TRANSLATED_ROOT = re.compile(rb"<html[^<>]{0,500}(?:translated-(?:ltr|rtl)|-x-mtfrom-)")
 _TRACES = (b'style="vertical-align: inherit;"><font', b'_msttexthash="')  # of Chrome and Edge, around each sentence
 _META = {("ms.translationtype", "mt"), ("machine-translated", "true")}
 _PLUGINS = (b"gtranslate", b"weglot", b"conveythis", b"linguise", b"transposh")  # they translate on the server
@@ -35,7 +35,9 @@ def is_machine_translated(
     characters: int,
 ) -> bool:
     """`characters` is the length of the page's main text. A translated site's original pages are not."""
-    if _TRANSLATED_ROOT.search(html, 0, HEAD_BYTES) or any((name, value.lower()) in _META for name, value in meta):
+    if _TRANSLATED_ROOT.search(html[:HEAD_BYTES].lower()) or any(
+        (name, value.lower()) in _META for name, value in meta
+    ):
         return True
     if any(contains(html, trace) and html.count(trace) > 2 + characters / CHARACTERS_A_TRACE for trace in _TRACES):
         return True
