@@ -33,8 +33,7 @@ def train_model(texts: Mapping[str, Sequence[pa.Array]], out: str, base: Catalog
     new = [_describe(canonical(label), list(map(split, sources)), base is not None) for label, sources in groups]
     ordered = sorted(zip(new, groups, strict=True), key=lambda pair: (-log_prior(pair[0]), pair[0].label))
     columns = list(base.columns) if base else []
-    parts = [weights.unpack(weights.load(base))] if base else []
-    widths = Counter(column.script for column in columns)
+    parts, widths = [], Counter(column.script for column in columns)
     for column, (_, sources) in ordered:
         if widths[column.script] == weights.MOST_COLUMNS:
             raise UsageError(f"A model holds {weights.MOST_COLUMNS} languages of one script at most: give fewer.")
@@ -43,7 +42,8 @@ def train_model(texts: Mapping[str, Sequence[pa.Array]], out: str, base: Catalog
         parts.append(estimate(list(map(split, sources)), script, widths[column.script], is_close))
         columns.append(column)
         widths[column.script] += 1
-    weights.save(out, columns, weights.pack(weights.join(parts)), format)
+    packed = weights.extend(weights.load(base), weights.join(parts)) if base else weights.pack(weights.join(parts))
+    weights.save(out, columns, packed, format)
     write_neighbours(read_catalogue(out), [(column, sources) for column, (_, sources) in ordered], base)
     return new
 

@@ -41,35 +41,38 @@ def join(parts: list[Features]) -> Features:
 
 
 def pack(features: Features) -> Weights:
+    """Features that many languages share get a row of `dense`."""
+    keys, sharers = np.unique(features.keys, return_counts=True)
+    shared = keys[sharers >= DENSE_FROM].astype(np.int64)
+    entries = _entries(shared, 1 << DENSE_BIT | np.arange(len(shared)))
+    return extend(Weights(_buckets(shared), entries, np.zeros((max(len(shared), 1), 0), np.int8)), features)
+
+
+def extend(model: Weights, features: Features) -> Weights:
+    """The model with the features of further columns."""
     order = np.argsort(features.keys, kind="stable")
     keys, columns, weights = (values[order].astype(np.int64) for values in features)
-    _, first, feature, sharers = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    is_dense = (sharers >= DENSE_FROM)[feature]
-    rows = (np.cumsum(sharers >= DENSE_FROM) - 1)[feature]
-    dense = np.zeros((rows.max() + 1, -(-(columns.max() + 1) // 32) * 32), np.int8)
-    dense[rows[is_dense], columns[is_dense]] = weights[is_dense]
-    content = np.where(is_dense, 1 << DENSE_BIT | rows, columns << WEIGHT_BITS | weights - LOWEST_WEIGHT)
-    kept = ~is_dense
-    kept[first] = True
-    entries = (keys % (1 << CHECK_BITS) << (32 - CHECK_BITS) | content)[kept]
-    buckets = np.searchsorted(keys[kept] >> CHECK_BITS, np.arange((1 << (KEY_BITS - CHECK_BITS)) + 1))
-    return Weights(buckets.astype(np.uint32), entries.astype(np.uint32), dense)
+    known = np.repeat(np.arange(len(model.buckets) - 1) << CHECK_BITS, np.diff(model.buckets))
+    known |= model.entries >> (32 - CHECK_BITS)
+    dense_places = np.flatnonzero(model.entries & 1 << DENSE_BIT)
+    is_dense = np.isin(keys, known[dense_places], kind="sort")
+    rows = model.entries[known.searchsorted(keys[is_dense])] % (1 << DENSE_BIT)
+    width = max(-(-(columns.max() + 1) // 32) * 32, model.dense.shape[1])
+    dense = np.pad(model.dense, ((0, 0), (0, width - model.dense.shape[1])))
+    dense[rows, columns[is_dense]] = weights[is_dense]
+    keys, columns, weights = keys[~is_dense], columns[~is_dense], weights[~is_dense]
+    sparse = _entries(keys, columns << WEIGHT_BITS | weights - LOWEST_WEIGHT)
+    entries = np.insert(model.entries, known.searchsorted(keys, "right"), sparse)
+    return Weights(model.buckets + _buckets(keys), entries, dense)
 
 
-def unpack(weights: Weights) -> Features:
-    entries = weights.entries.astype(np.int64)
-    buckets = np.repeat(np.arange(len(weights.buckets) - 1), np.diff(weights.buckets))
-    keys, content = buckets << CHECK_BITS | entries >> (32 - CHECK_BITS), entries % (1 << DENSE_BIT)
-    is_dense = (entries >> DENSE_BIT & 1).astype(bool)
-    sparse = content[~is_dense]
-    rows, columns = np.nonzero(weights.dense)
-    row_keys = keys[is_dense][np.argsort(content[is_dense])]
-    return join(
-        [
-            Features(keys[~is_dense], sparse >> WEIGHT_BITS, sparse % (1 << WEIGHT_BITS) + LOWEST_WEIGHT),
-            Features(row_keys[rows], columns, weights.dense[rows, columns]),
-        ]
-    )
+def _entries(keys: np.ndarray, contents: np.ndarray) -> np.ndarray:
+    return (keys % (1 << CHECK_BITS) << (32 - CHECK_BITS) | contents).astype(np.uint32)
+
+
+def _buckets(sorted_keys: np.ndarray) -> np.ndarray:
+    """Where each bucket starts."""
+    return np.searchsorted(sorted_keys >> CHECK_BITS, np.arange((1 << (KEY_BITS - CHECK_BITS)) + 1)).astype(np.uint32)
 
 
 def save(folder: str, columns: list[Column], weights: Weights, format: int) -> None:
