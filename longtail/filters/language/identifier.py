@@ -11,6 +11,7 @@ from longtail.filters.language import sets
 from longtail.filters.language.ensemble import Ensemble, Prediction
 from longtail.filters.language.fusion import Model, Opinion, probability_of, tempered
 from longtail.filters.language.labels import active_models, resolve_languages
+from longtail.filters.language.lists import line_weights
 from longtail.filters.language.others import cld2_codes
 from longtail.filters.language.others.cld2 import Cld2
 from longtail.filters.language.own.model import OwnModel
@@ -94,7 +95,8 @@ class Identifier:
         # Lists and scraps of unknown words leave their page's language only where a rarer script sets them apart.
         certainty *= ~is_unknown | (script > CYRILLIC)
         foreignness = probability_of(prediction.fused, ranking.codes[:, [0, -1]]).sum(axis=1)
-        measures = words.line_sizes, np.diff(words.line_bounds), np.ones(len(lines)), count_signs(lines)
+        letters = words.line_sizes * line_weights(lines, words, page)
+        measures = letters, np.diff(words.line_bounds), np.ones(len(lines)), count_signs(lines)
         sizes = np.stack([np.bincount(part, values) for values in measures])
         evidence = certainty, foreignness, ranking.names
         parts = Parts(page[groups.firsts], script, sizes, code, is_language, is_unknown, *evidence)

@@ -9,60 +9,12 @@ from longtail.corpus.extraction.parsing import parse
 
 COMMON = ["div", "p", "ul", "li", "span", "a href=x", "b", "section class=sidebar", "h2"]
 RARE = [
-    "h3",
-    "dl",
-    "dd",
-    "dt",
-    "i",
-    "em",
-    "font",
-    "nobr",
-    "button",
-    "form",
-    "table",
-    "tbody",
-    "tr",
-    "td",
-    "caption",
-    "col",
-    "select",
-    "option",
-    "svg",
-    "math",
-    "title",
-    "template",
-    "pre",
-    "noscript",
-    "object",
-    "ruby",
-    "rt",
-    "rb",
-    "legend",
-    "label",
-    "img",
-    "br",
-    "hr",
-    "image",
-    "body",
-    "x-y",
-    "x&amp;y",
-    "x&#32;y",
-]
-TEXTS = [
-    "",
-    " ",
-    "\n",
-    "word",
-    "two words",
-    "&eacute;",
-    "&amp",
-    "&lt;p&gt;",
-    "1 > 0",
-    "\x01p\x02",
-    "&#1;p&#x02;",
-    "&#",
-    "1;",
-]
+    "h3", "dl", "dd", "dt", "i", "em", "font", "nobr", "button", "form", "table", "tbody", "tr", "td", "caption", "col",
+    "select", "option", "svg", "math", "title", "template", "pre", "noscript", "object", "ruby", "rt", "rb", "legend",
+    "label", "img", "br", "hr", "image", "body", "x-y", "x&amp;y", "x&#32;y",
+]  # fmt: skip
+TEXTS = ["", " ", "\n", "word", "two words", "&eacute;", "&amp", "&lt;p&gt;", "1 > 0"]
+TEXTS += ["\x01p\x02", "&#1;p&#x02;", "&#", "1;"]  # that could be taken for disguised tags
 FORMS = ["<{tag}>{content}</{name}>"] * 12 + ["<{tag}>{content}", "{content}</{name}>", "<{tag}/>{content}"]
 
 

@@ -194,3 +194,18 @@ def test_ntrex_documents_get_their_labels(data):
             pages.setdefault(owner, []).append(line.strip())
         found = Counter(row["language"][:3] for row in tag(list(pages.values())) if not row["passage"])
         assert found == {canonical(path.name.split(".")[1]): len(pages)}
+
+
+def test_a_list_of_species_neither_labels_its_page_nor_becomes_a_passage():
+    kinds = ["onca", "pardus", "tigris", "uncia", "spelaea", "atrox", "gombaszoegensis", "palaeosinensis", "blytheae"]
+    species = [f"Panthera {kind} {race}" for kind in kinds for race in ("augusta", "centralis")]
+    assert [row["language"] for row in tag([[*UPPER_SORBIAN[:2], *species]])] == ["hsb_Latn"]
+
+
+def test_sentences_that_open_alike_still_outweigh_a_credit():
+    foods = ["maembe", "ndizi", "machungwa", "nanasi", "papai", "parachichi"]
+    story = [f"Mtoto anapenda kula {food} kila siku." for food in foods]
+    assert (
+        tag([[*story, "This story was written and illustrated for the children of our school."]])[0]["language"]
+        == "swh_Latn"
+    )

@@ -1,0 +1,32 @@
+"""Lists whose entries all open with one word, such as a genus and its species.
+
+They are in no language, but that word, said so often, makes them look sure to be in one.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from longtail.filters.language.own.words import Words
+
+FEWEST_ENTRIES, MOST_WORDS, ENTRY_WEIGHT = 5, 8, 0.2
+# The lines of a picture book or a song often open alike too, but with a short word, or they end a clause.
+_SHORT_WORD, _CLAUSE_END = 3, r"[\p{Po}\p{Pf}]$"
+
+
+def line_weights(lines: pa.Array, words: Words, page: np.ndarray) -> np.ndarray:
+    """How much each line's letters count towards the language of its `page`."""
+    counts, firsts = np.diff(words.line_bounds), words.line_bounds[:-1]
+    openings = np.zeros(len(lines), np.int64)
+
+    def opening_alike(rows: np.ndarray) -> np.ndarray:
+        _, kind, sizes = np.unique(openings[rows] ^ page[rows], return_inverse=True, return_counts=True)
+        return rows[sizes[kind] >= FEWEST_ENTRIES]
+
+    rows = np.flatnonzero((counts > 0) & (counts <= MOST_WORDS))
+    openings[rows] = words.keys[firsts[rows]].view(np.int64)
+    rows = opening_alike(rows[words.bounds[firsts[rows] + 1] - words.bounds[firsts[rows]] > _SHORT_WORD])
+    ends_clause = pc.match_substring_regex(lines.take(rows), _CLAUSE_END).to_numpy(zero_copy_only=False)
+    weights = np.ones(len(lines))
+    weights[opening_alike(rows[~ends_clause])] = ENTRY_WEIGHT
+    return weights
