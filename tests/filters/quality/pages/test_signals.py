@@ -122,3 +122,9 @@ def test_a_host_tells_on_its_pages_in_the_same_language():
     evidence = hosts.weigh_hosts(pa.table(list(zip(*rows, strict=True)), names=["host", "language", "trade"]))
     assert {row for row, times in zip(rows, evidence["spam"], strict=True) if times > 1} == {rows[0], rows[-3]}
     assert not evidence["adult"].any()
+
+
+def test_a_hyphen_before_a_conjunction_is_no_broken_word():
+    shared_ending = "Die Ein- und Ausfuhr, die Vor- und Nachteile, das Hin- und Her, der An- und Verkauf."
+    broken = "Die Ein- fuhr hat Vor- teile, und der Ver- kauf bringt Ein- nahmen."
+    assert (describe_shapes(pa.array([shared_ending, broken]))["hyphenated"] > 0).tolist() == [False, True]
