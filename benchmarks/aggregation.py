@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.language import cpu_seconds
+from benchmarks.usage import cpu_seconds
 
 SIMULATED = (10_000, 100_000, 1_000_000)  # items
 OURS = ["-m", "longtail", "annotate", "aggregate"]

@@ -16,7 +16,7 @@ from random import Random
 import numpy as np
 from sklearn.metrics import f1_score
 
-from benchmarks.language import cpu_seconds
+from benchmarks.usage import cpu_seconds
 from longtail.storage.sheets import write_sheet
 from longtail.storage.userfiles import Row, read_rows
 

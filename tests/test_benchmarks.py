@@ -1,0 +1,14 @@
+"""The benchmarks are too slow for the tests, but the docs' commands must at least start."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+DOCS = "".join(page.read_text(encoding="utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
+
+
+@pytest.mark.parametrize("name", sorted(set(re.findall(r"python -m (benchmarks\.\w+)", DOCS))))
+def test_a_benchmark_that_the_docs_run_as_a_module_imports_and_has_its_usage(name):
+    assert import_module(name).__doc__
