@@ -30,7 +30,8 @@ NAMES = (*TUNED_ON, *(f"{name}:{share}" for name in FRESH for share in (1, 0.1, 
 
 def mine(source, target, out, **settings):
     """Each pair's score, by its ids."""
-    shutil.rmtree(out / "pairs", ignore_errors=True)
+    for folder in ("pairs", "_work/mine"):  # or it would publish the last run's scores again
+        shutil.rmtree(out / folder, ignore_errors=True)
     names = longtail.mine(source, target, out, **settings).files
     rows = (row for name in names for row in pq.read_table(out / name).to_pylist())
     return {(row["source_id"], row["target_id"]): row["score"] for row in rows}

@@ -51,7 +51,8 @@ def words(text):
 
 
 def mine(sides, label, out):
-    shutil.rmtree(out / "pairs", ignore_errors=True)
+    for folder in ("pairs", "_work/mine"):  # or it would publish the last run's scores again
+        shutil.rmtree(out / folder, ignore_errors=True)
     out.mkdir(parents=True, exist_ok=True)
     for name, side in zip("ab", sides, strict=True):
         (out / f"{name}.txt").write_text("\n".join(side), encoding="utf-8")

@@ -25,7 +25,8 @@ def main(path, out, site, label, pairs=10**6, unpaired=10**6):
         rows = [page | {"id": page["url"], "language": name} for page in pages if page["url"] in urls or page in lone]
         folders.append(f"{out}/documents/{name}")
         files.write_table(f"{folders[-1]}/0.parquet", pa.Table.from_pylist(rows, DOCUMENTS))
-    shutil.rmtree(f"{out}/pairs", ignore_errors=True)
+    for folder in ("pairs", "_work/mine"):  # or it would publish the last run's scores again
+        shutil.rmtree(f"{out}/{folder}", ignore_errors=True)
     longtail.mine(*folders, out)
     for kind in ("page_pairs", "pairs"):
         rows = pq.read_table(f"{out}/{kind}/{label}-eng_Latn").to_pylist()
