@@ -2,11 +2,10 @@
 
     python benchmarks/embedding.py FILE [ENCODER]
 
-Each has the whole machine, and time is by the clock. Our start-up counts, and the peers' loading is left out.
+Each has all usable cores, and time is by the clock. Our start-up counts, and the peers' loading is left out.
 On a GPU the peer runs in half precision at its best batch size. The peers get the first lines only.
 """
 
-import os
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 
 import longtail
-from longtail.devices import best_device
+from longtail.devices import best_device, usable_cores
 from longtail.mining.encoders.checkpoint import find_model
 from longtail.mining.inputs import read_sentences
 from longtail.settings.mining import EncoderSettings
@@ -36,7 +35,7 @@ def ctranslate2_seconds(model, name, folder, lines):
     import ctranslate2
 
     ctranslate2.converters.TransformersConverter(str(find_model(name))).convert(f"{folder}/ct2", quantization="int8")
-    encoder = ctranslate2.Encoder(f"{folder}/ct2", compute_type="int8", intra_threads=os.cpu_count())
+    encoder = ctranslate2.Encoder(f"{folder}/ct2", compute_type="int8", intra_threads=usable_cores())
 
     def encode():
         ids = sorted(model.tokenizer(lines)["input_ids"], key=len)
