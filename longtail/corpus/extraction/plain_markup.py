@@ -93,10 +93,10 @@ def _needs_parser(tag: np.record, parent: np.record, in_paragraph: bool) -> bool
 
 @kernel
 def _is_unusual(html: np.ndarray, tag: np.record) -> bool:
-    """Whether it ends in `/>`, or has a name that would be decoded if it were text."""
+    """Whether it ends in `/>`, or has a name that would not pass as text, such as `b<i`. No known name is such."""
     is_unusual = html[unsigned(tag.end - 1)] == _SLASH
-    for at in range(tag.start, tag.start if tag.layout else tag.end):
-        is_unusual |= html[unsigned(at)] == _AMPERSAND
+    for at in range(tag.start + 1, tag.start if tag.layout else tag.end):
+        is_unusual |= html[unsigned(at)] == _AMPERSAND or html[unsigned(at)] == _LT
     return bool(is_unusual)
 
 

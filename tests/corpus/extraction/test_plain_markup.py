@@ -11,7 +11,7 @@ COMMON = ["div", "p", "ul", "li", "span", "a href=x", "b", "section class=sideba
 RARE = [
     "h3", "dl", "dd", "dt", "i", "em", "font", "nobr", "button", "form", "table", "tbody", "tr", "td", "caption", "col",
     "select", "option", "svg", "math", "title", "template", "pre", "noscript", "object", "ruby", "rt", "rb", "legend",
-    "label", "img", "br", "hr", "image", "body", "x-y", "x&amp;y", "x&#32;y",
+    "label", "img", "br", "hr", "image", "body", "x-y", "x&amp;y", "x&#32;y", "x<y",
 ]  # fmt: skip
 TEXTS = ["", " ", "\n", "word", "two words", "&eacute;", "&amp", "&lt;p&gt;", "1 > 0"]
 TEXTS += ["\x01p\x02", "&#1;p&#x02;", "&#", "1;"]  # that could be taken for disguised tags
@@ -57,6 +57,11 @@ def test_only_what_may_need_mending_is_left_to_the_parser(html, left_to_the_pars
 def test_a_control_character_hides_no_text(control):
     page = cut(parse(f"<p>one {control}two <b>three</b></p>".encode()))
     assert join(page, np.arange(len(page.blocks))).strip() == "one two three"
+
+
+def test_a_bracket_in_a_name_starts_no_tag():
+    page = cut(parse(b"<p>one <b<i>two</b<i></p><p>three</p>"))
+    assert join(page, np.arange(len(page.blocks))).split() == ["one", "two", "three"]
 
 
 def test_other_numbers_are_decoded_as_they_stand():
