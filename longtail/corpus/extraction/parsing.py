@@ -31,6 +31,7 @@ from longtail.corpus.extraction.markup import (
     LIST,
     MOST_SPANNED,
     MUTED,
+    OWN_RULES,
     PREFORMATTED,
     RAW,
     ROWS_AT,
@@ -143,7 +144,7 @@ def _slim(
             for letter in range(DIGEST_LETTERS):
                 out[unsigned(size)], size = DIGEST_ZERO + (digest >> 6 * letter & 63), size + 1
             out[unsigned(size)], size = _QUOTE, size + 1
-        if self_closed and not layout & VOID:
+        if self_closed and layout & (VOID | OWN_RULES) != VOID:  # `<br/>` needs no slash, but SVG's `<image/>` does
             out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
         entry.end, entry.name, entry.layout = size, tag, layout
         out[unsigned(size)], size = _GT, size + 1

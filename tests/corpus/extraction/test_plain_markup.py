@@ -64,6 +64,10 @@ def test_a_bracket_in_a_name_starts_no_tag():
     assert join(page, np.arange(len(page.blocks))).split() == ["one", "two", "three"]
 
 
+def test_the_images_of_a_drawing_do_not_nest():
+    assert [node.tag for node in parse(b"<svg><image/><image/></svg>").css("svg > *")] == ["image", "image"]
+
+
 def test_other_numbers_are_decoded_as_they_stand():
     page = cut(parse(b"<p>#1 &#100;&#x1E9E;&#x2f;</p>"))
     assert page.read(0, 99) == "#1 dẞ/"
