@@ -209,3 +209,16 @@ def test_sentences_that_open_alike_still_outweigh_a_credit():
         tag([[*story, "This story was written and illustrated for the children of our school."]])[0]["language"]
         == "swh_Latn"
     )
+
+
+def test_a_song_without_punctuation_keeps_its_language():
+    places = [
+        "na wysokej horje",
+        "w zelenym lěsu",
+        "při běłej wodźe",
+        "pod starej lipu",
+        "na našej łuce",
+        "za małej wsu",
+    ]
+    song = [f"Spěwaj mi {place}" for place in places]
+    assert tag([[*song, GERMAN[0]]])[0]["language"] == "hsb_Latn"
