@@ -183,7 +183,9 @@ def bucket_starts(vocabulary: np.ndarray) -> np.ndarray:
 def look_up(cues: np.ndarray, vocabulary: np.ndarray, buckets: np.ndarray) -> np.ndarray:
     """Each cue's place in the vocabulary, or -1."""
     rows, last = np.full(len(cues), -1, np.int32), len(vocabulary) - 1
-    for index in range(len(cues) if len(vocabulary) else 0):
+    if not len(vocabulary):
+        return rows
+    for index in range(len(cues)):
         cue = cues[index]
         row = unsigned(min(buckets[cue >> 16], last))
         row += unsigned((vocabulary[row] < cue) & (row < last))  # most need one step at most, and take no branch

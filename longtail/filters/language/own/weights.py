@@ -41,7 +41,7 @@ def join(parts: list[Features]) -> Features:
 
 
 def pack(features: Features) -> Weights:
-    """Features that many languages share get a row of `dense`."""
+    """Start from a model without columns, in which each feature that many languages share has a row of `dense`."""
     keys, sharers = np.unique(features.keys, return_counts=True)
     shared = keys[sharers >= DENSE_FROM].astype(np.int64)
     entries = _entries(shared, 1 << DENSE_BIT | np.arange(len(shared)))

@@ -93,7 +93,7 @@ def _words(points: np.ndarray, bounds: np.ndarray, roles: np.ndarray, widths: np
     for text in range(len(signs)):
         letters = 0.0
         words = names = shouted = fused = with_digits = lone = endless = broken = hyphenated = loose = glued = 0
-        length = capitals = digits = changes = last_letter = last_rest = 0
+        length = capitals = digits = changes = last_letter = last_two = 0
         last = before = earlier = earliest = SPACE
         is_start, last_point, before_point = True, 0, 0
         for index in range(bounds[text], bounds[text + 1] + 1):
@@ -111,9 +111,9 @@ def _words(points: np.ndarray, bounds: np.ndarray, roles: np.ndarray, widths: np
                 fused += last == LOWER and role == UPPER
                 broken += before == role == LOWER and (last in (SYMBOL, OPERATOR) or last_point == QUESTION_MARK)
                 follows_dash = before == DASH and last == SPACE and role == LOWER
-                if follows_dash and earlier == LOWER:  # a conjunction recurs, and the rest of a broken word doesn't
-                    rest = point << 32 | points[min(index + 1, bounds[text + 1] - 1)]
-                    hyphenated, last_rest = hyphenated + (rest != last_rest), rest
+                if follows_dash and earlier == LOWER:  # the same two letters as last time are a conjunction's
+                    two_letters = point << 32 | points[min(index + 1, bounds[text + 1] - 1)]
+                    hyphenated, last_two = hyphenated + (two_letters != last_two), two_letters
                 loose += follows_dash and earlier == SPACE and earliest == LOWER and before_point == HYPHEN
                 glued += before == LOWER and last in (STOP, COMMA) and role <= UPPER
                 length, capitals, digits = (
