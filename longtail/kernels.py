@@ -233,3 +233,11 @@ def copy_bytes(content: np.ndarray, start: int, end: int, out: np.ndarray, size:
     length = max(min(end, len(content)) - start, 0)
     _memmove(np.intp(out.ctypes.data) + size, np.intp(content.ctypes.data) + start, length)
     return size + length
+
+
+@kernel
+def write_bytes(content: tuple[int, ...], out: np.ndarray, size: int) -> int:
+    """As `copy_bytes`, for a constant."""
+    for byte in content:
+        out[size], size = byte, size + 1
+    return size

@@ -7,7 +7,6 @@ text with four entities, and a kernel reads that.
 from typing import NamedTuple
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser
 
 from longtail.corpus.extraction import markup
 from longtail.corpus.extraction.markup import (
@@ -34,7 +33,8 @@ from longtail.corpus.extraction.markup import (
     VERSE,
     VOID,
 )
-from longtail.corpus.extraction.plain_markup import reveal
+from longtail.corpus.extraction.parsing import Tree
+from longtail.corpus.extraction.plain_markup import put_back
 from longtail.kernels import find_byte, kernel, unsigned
 
 # An element that holds text, in document order. Its blocks are `first` up to `last`. `style` is its own layout and
@@ -52,7 +52,7 @@ TEXT_BLOCK = np.dtype(
     + [("lead", np.int32)]
 )
 
-_LT, _GT, _SLASH, _SPACE, _NEWLINE, _AMPERSAND, _SEMICOLON = b"<>/ \n&;"
+_LT, _GT, _SLASH, _SPACE, _NEWLINE, _RETURN, _AMPERSAND, _SEMICOLON = b"<>/ \n\r&;"
 _SPANNED_COLUMNS = 64  # further right, a cell's span of rows is ignored
 _DIGEST_START = len(' k="')
 _ENTITY_INITIALS, _ENTITY_BYTES = tuple(b"algn"), tuple(b"&<> ")
@@ -67,12 +67,12 @@ class Blocks(NamedTuple):
         return self.text[start:end].tobytes().decode(errors="ignore")
 
 
-def cut(tree: LexborHTMLParser) -> Blocks:
+def cut(tree: Tree) -> Blocks:
     """The blocks of a tree from `parse`."""
     if (body := tree.body.html if tree.body else "") is None:
         raise MemoryError
-    html, tag_count = reveal(np.frombuffer(body.encode(), np.uint8))
-    room = tag_count + 2
+    html = put_back(np.frombuffer(body.encode(), np.uint8), tree.slimmed)
+    room = np.count_nonzero(html == _LT) + 2
     page = Blocks(np.empty(len(html), np.uint8), np.zeros(room, TEXT_BLOCK), np.empty(room, ELEMENT))
     page.elements[0] = 0
     tables = markup.tables()
@@ -205,7 +205,7 @@ def _copy_text(
                 at += 1
         at += 1
         if byte <= _SPACE and not style & PREFORMATTED:
-            if byte == _NEWLINE and style & VERSE:
+            if byte in (_NEWLINE, _RETURN) and style & VERSE:
                 gap = _NEWLINE
             elif not gap and (byte == _SPACE or 9 <= byte <= 13):
                 gap = _SPACE
@@ -235,7 +235,7 @@ def _read_tag(html: np.ndarray, at: int) -> tuple[int, int, int]:
     tag, digest = 0, 0
     while at < len(html) and html[unsigned(at)] != _SPACE and html[unsigned(at)] != _GT:
         tag, at = (tag * 131 + (html[unsigned(at)] | 32)) & 0xFFFFFFFFFFFF, at + 1
-    if at + _DIGEST_START + DIGEST_LETTERS < len(html) and html[at] == _SPACE:
+    if at + _DIGEST_START + DIGEST_LETTERS < len(html) and html[at] == _SPACE and html[at + 1] != _SLASH:
         for letter in range(DIGEST_LETTERS):
             digest |= (html[unsigned(at + _DIGEST_START + letter)] - DIGEST_ZERO & 63) << 6 * letter
         at += _DIGEST_START + DIGEST_LETTERS

@@ -4,11 +4,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser
 
 from longtail.corpus.extraction.blocks import Blocks, cut
 from longtail.corpus.extraction.markup import BOILERPLATE, HEADING, HINTS, MAIN_TEXT, TITLE
-from longtail.corpus.extraction.parsing import title_of
+from longtail.corpus.extraction.parsing import Tree, title_of
 from longtail.kernels import DIGIT, LETTER, MARK, PUNCTUATION, SYMBOL, character_kinds, kernel, unsigned
 from longtail.widths import character_widths
 
@@ -43,7 +42,7 @@ class Description(NamedTuple):
         return self.features[LENGTH]
 
 
-def describe(tree: LexborHTMLParser) -> Description | None:
+def describe(tree: Tree) -> Description | None:
     """The page's blocks and their features, if it has any text."""
     page = cut(tree)
     if not (count := len(page.blocks)):

@@ -38,7 +38,7 @@ _LAYOUTS = {
     OWN_RULES: "applet body caption col colgroup form frame head html image keygen listing marquee math nobr object "
     "optgroup option pre rb rp rt rtc select table tbody td template tfoot th thead title tr",
     # They may affect all that follows, up to their own end tag.
-    LASTING: "a b big button code em font i math nobr s select small strike strong svg template title tt u",
+    LASTING: "a b big button code em font i listing math nobr pre s select small strike strong svg template title tt u",
     FOREIGN: "svg",
     HEADLINE: "h1 h2 h3 h4 h5 h6",
 }

@@ -42,8 +42,8 @@ from longtail.corpus.extraction.markup import (
     VOID,
     name_key,
 )
-from longtail.corpus.extraction.plain_markup import TAG, disguise
-from longtail.kernels import copy_bytes, find_byte, kernel, unsigned
+from longtail.corpus.extraction.plain_markup import TAG, leave_out
+from longtail.kernels import copy_bytes, find_byte, kernel, unsigned, write_bytes
 
 _DOCTYPE, _SCRIPT, _NOSCRIPT, _BASE = map(name_key, ("doctype", "script", "noscript", "base"))
 _CLASS, _HREF, _HIDDEN, _STYLE, _ROLE, _TYPE = map(name_key, ("class", "href", "hidden", "style", "role", "type"))
@@ -59,11 +59,15 @@ class TooDeep(Exception):
     pass
 
 
-def parse(html: bytes, max_depth: int = MAX_DEPTH, every_element: bool = False) -> LexborHTMLParser:
+class Tree(LexborHTMLParser):
+    slimmed: np.ndarray  # the markup that its comments stand for
+
+
+def parse(html: bytes, max_depth: int = MAX_DEPTH, every_element: bool = False) -> Tree:
     """The tree of UTF-8 `html`. Elements have a digest in place of their attributes.
 
     Only `meta`, `link` and `base` keep theirs. They all move into the head, where they are quick to find.
-    Plain markup stays text, which `blocks.cut` reads just as well, unless the tree must have `every_element`.
+    Plain markup is left out, for `blocks.cut` to put back, unless the tree must have `every_element`.
     """
     head, slim = np.empty(len(html), np.uint8), np.empty(4 * len(html), np.uint8)
     tags, layouts, _, steps, state_hints = markup.tables()
@@ -71,9 +75,10 @@ def parse(html: bytes, max_depth: int = MAX_DEPTH, every_element: bool = False) 
     head_size, size, count = _slim(page, head, slim, written, max_depth, tags, layouts, steps, state_hints)
     if size < 0:
         raise TooDeep
-    disguise(slim[:size], written[: 0 if every_element else count])
-    slimmed = b"".join([head[:head_size].data, slim[:size].data])
-    return LexborHTMLParser(slimmed, options=LexborDocumentOptions.WO_EVENTS)
+    body = leave_out(slim[:size], written[: 0 if every_element else count])
+    tree = Tree(b"".join([head[:head_size].data, body.data]), options=LexborDocumentOptions.WO_EVENTS)
+    tree.slimmed = slim[:size]
+    return tree
 
 
 def in_head(tree: LexborHTMLParser) -> Iterator[LexborNode]:
@@ -117,43 +122,52 @@ def _slim(
                 if following == _BANG and _read_name(html, start + 2, _GT)[1] == _DOCTYPE:
                     head_size = copy_bytes(html, start, at, head, head_size)
             else:
-                at, size, blank_from = at + 1, _write(_ESCAPED_LT, out, size), -1
+                at, size, blank_from = at + 1, write_bytes(_ESCAPED_LT, out, size), -1
             continue
-        name_end, tag = _read_name(html, at + 1 + closing, _GT)
+        name_end, tag = _read_name(html, at + 1 + closing, _LT)
         at, digest, declares, is_tex, self_closed = _read_attributes(html, name_end, steps, state_hints)
         if at > len(html):
             break  # cut off inside a tag
         layout = layouts[tag % TAG_SLOTS] if tags[tag % TAG_SLOTS] == tag else 0
+        layout = DROPPED if html[name_end] == _LT else layout  # a name such as `b<i` would later be taken for two tags
         if layout & RAW and not closing and not self_closed:
             content, at = at, _skip_raw_text(html, at, tag)
             if is_tex:
-                size, blank_from = _write_formula(html[content:at], out, size), -1
+                tag_start, size, blank_from = size, _write_formula(html[content:at], out, size), -1
+                count = _note(written, count, tag_start, size, 0, OWN_RULES | VOID)
         if layout & DECLARING and (declares or tag == _BASE):
             head_size = copy_bytes(html, start, at, head, head_size)
         if layout & (RAW | DECLARING | DROPPED) or (layout & SWALLOWING and self_closed):
             continue
         if tag == _NOSCRIPT and not closing:  # in the head, it would spill its text
-            size, blank_from = _write(_BODY, out, size), -1
+            tag_start, size, blank_from = size, write_bytes(_BODY, out, size), -1
+            count = _note(written, count, tag_start, size, 0, OWN_RULES | VOID)
         is_preformatted = not closing if layout & PREFORMATTED else is_preformatted
         is_boundary = layout & (BLOCK | CELL) == BLOCK and not is_preformatted  # a cell outside a table is ignored
-        entry, count = written[unsigned(count)], count + 1
-        entry.start = blank_from if is_boundary and blank_from >= 0 else size
-        size = copy_bytes(html, start, name_end, out, entry.start)
+        tag_start = blank_from if is_boundary and blank_from >= 0 else size
+        size = copy_bytes(html, start, name_end, out, tag_start)
         if digest and not closing and not layout & VOID:
-            size = _write(_DIGEST, out, size)
+            size = write_bytes(_DIGEST, out, size)
             for letter in range(DIGEST_LETTERS):
                 out[unsigned(size)], size = DIGEST_ZERO + (digest >> 6 * letter & 63), size + 1
             out[unsigned(size)], size = _QUOTE, size + 1
-        if self_closed and layout & (VOID | OWN_RULES) != VOID:  # `<br/>` needs no slash, but SVG's `<image/>` does
+        if self_closed:
             out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
-        entry.end, entry.name, entry.layout = size, tag, layout
         out[unsigned(size)], size = _GT, size + 1
+        count = _note(written, count, tag_start, size, tag, layout)
         blank_from = size if is_boundary else -1
         if not layout & (VOID | FLAT) and (layout & BLOCK or not self_closed):
             depth = _nest(stack, depth, tag, layout, closing)
             if depth > max_depth:
                 return -1, -1, -1
     return head_size, size, count
+
+
+@kernel
+def _note(written: np.ndarray, count: int, start: int, end: int, name: int, layout: int) -> int:
+    tag = written[unsigned(count)]
+    tag.start, tag.end, tag.name, tag.layout = start, end, name, layout
+    return count + 1
 
 
 @kernel
@@ -172,20 +186,13 @@ def _nest(stack: np.ndarray, depth: int, tag: int, layout: int, closing: bool) -
 
 
 @kernel
-def _write(content: tuple[int, ...], out: np.ndarray, size: int) -> int:
-    for byte in content:
-        out[size], size = byte, size + 1
-    return size
-
-
-@kernel
 def _write_formula(source: np.ndarray, out: np.ndarray, size: int) -> int:
     """The source that MathJax would typeset, as the text of a `math` element."""
-    size = _write(_MATH, out, size)
+    size = write_bytes(_MATH, out, size)
     for byte in source:
         out[size] = byte
-        size = _write(_ESCAPED_LT, out, size) if byte == _LT else size + 1
-    return _write(_END_MATH, out, size)
+        size = write_bytes(_ESCAPED_LT, out, size) if byte == _LT else size + 1
+    return write_bytes(_END_MATH, out, size)
 
 
 @kernel

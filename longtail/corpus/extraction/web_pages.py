@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import SelectolaxError
 
 from longtail.corpus.extraction import declarations, entities, json_ld, mojibake, truncation
 from longtail.corpus.extraction.charsets import to_utf8
@@ -15,7 +15,7 @@ from longtail.corpus.extraction.joining import join
 from longtail.corpus.extraction.limits import MAX_PAGE_BYTES
 from longtail.corpus.extraction.marks import mark_blocks
 from longtail.corpus.extraction.model import load_model
-from longtail.corpus.extraction.parsing import TooDeep, parse
+from longtail.corpus.extraction.parsing import TooDeep, Tree, parse
 from longtail.corpus.extraction.result import Extraction
 from longtail.corpus.extraction.teasers import without_teasers
 from longtail.corpus.pages import Page
@@ -26,7 +26,7 @@ _STUB = 1000  # characters of main text, below which the page's own text may lie
 _WIDESPREAD = 20  # damaged characters, from which the page is mended and read again
 
 Marked = tuple[str, dict[str, int]]  # a text, and the marks of its lines where they are known
-MainText = Callable[[bytes, LexborHTMLParser], Marked]
+MainText = Callable[[bytes, Tree], Marked]
 
 
 @cache
@@ -77,7 +77,7 @@ def _code_in(html: bytes) -> str:
     return "\n".join(node.text() for node in parse(html, every_element=True).css("code, kbd, pre, samp, tt"))
 
 
-def _by_model(html: bytes, tree: LexborHTMLParser, clues: bool) -> Marked:
+def _by_model(html: bytes, tree: Tree, clues: bool) -> Marked:
     text, marks, is_sure = "", {}, False
     if described := describe(tree):
         scores = load_model().predict(described.features)
@@ -91,7 +91,7 @@ def _by_model(html: bytes, tree: LexborHTMLParser, clues: bool) -> Marked:
     return text, marks
 
 
-def _by_trafilatura(html: bytes, tree: LexborHTMLParser) -> Marked:
+def _by_trafilatura(html: bytes, tree: Tree) -> Marked:
     import trafilatura
 
     return trafilatura.extract(html.decode(), include_comments=False) or "", {}

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from selectolax.lexbor import LexborHTMLParser
 
 from longtail.corpus.extraction.features import describe
 from longtail.corpus.extraction.inline import as_shown
 from longtail.corpus.extraction.isolation import Isolated
 from longtail.corpus.extraction.joining import join
+from longtail.corpus.extraction.parsing import Tree
 from longtail.corpus.extraction.result import Extraction
 from longtail.corpus.extraction.web_pages import Marked, extract_with
 from longtail.corpus.readers.base import Piece
@@ -33,6 +33,6 @@ def add_unextracted(path: str, outcomes: Sequence[Outcome], mask: bool) -> None:
         wholes[0].not_extracted = [line for line in lines[0].as_py() if line not in extracted]
 
 
-def _all_text(html: bytes, tree: LexborHTMLParser) -> Marked:
+def _all_text(html: bytes, tree: Tree) -> Marked:
     described = describe(tree)
     return join(*as_shown(described.page, np.arange(len(described.page.blocks)))) if described else "", {}

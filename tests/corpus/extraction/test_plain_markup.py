@@ -9,12 +9,13 @@ from longtail.corpus.extraction.parsing import parse
 
 COMMON = ["div", "p", "ul", "li", "span", "a href=x", "b", "section class=sidebar", "h2"]
 RARE = [
+    "p style=white-space:pre",
     "h3", "dl", "dd", "dt", "i", "em", "font", "nobr", "button", "form", "table", "tbody", "tr", "td", "caption", "col",
     "select", "option", "svg", "math", "title", "template", "pre", "noscript", "object", "ruby", "rt", "rb", "legend",
     "label", "img", "br", "hr", "image", "body", "x-y", "x&amp;y", "x&#32;y", "x<y",
 ]  # fmt: skip
-TEXTS = ["", " ", "\n", "word", "two words", "&eacute;", "&amp", "&lt;p&gt;", "1 > 0"]
-TEXTS += ["\x01p\x02", "&#1;p&#x02;", "&#", "1;"]  # that could be taken for disguised tags
+TEXTS = ["", " ", "\n", "word", "two words", "&eacute;", "&amp", "&lt;p&gt;", "1 > 0", "a\r\nb", "a\rb", "a\0b"]
+TEXTS += ["\xa0", "«é»", "<!--AAAAAAZAAAAA-->", "&lt;!--", "<script type=math/tex>a<b</script>"]
 FORMS = ["<{tag}>{content}</{name}>"] * 12 + ["<{tag}>{content}", "{content}</{name}>", "<{tag}/>{content}"]
 
 
@@ -53,10 +54,12 @@ def test_only_what_may_need_mending_is_left_to_the_parser(html, left_to_the_pars
     assert [node.tag for node in parse(html.encode()).css("body *")] == left_to_the_parser.split()
 
 
-@pytest.mark.parametrize("control", ["\x01", "&#1;", "&#001", "&#x1;", "&#X01;"])
-def test_a_control_character_hides_no_text(control):
-    page = cut(parse(f"<p>one {control}two <b>three</b></p>".encode()))
-    assert join(page, np.arange(len(page.blocks))).strip() == "one two three"
+@pytest.mark.parametrize(
+    "forged", ["<!--{}-->", "<x<!--{}-->", "<b title='<!--{}-->'>", "<meta name='<!--{}-->'>", "<?<!--{}-->"]
+)
+def test_a_page_cannot_forge_a_comment_of_ours(forged):
+    page = cut(parse(f"<p>one</p>{forged.format('AAAAAA``````')}<p>two</p>".encode()))
+    assert join(page, np.arange(len(page.blocks))).split() == ["one", "two"]
 
 
 def test_a_bracket_in_a_name_starts_no_tag():
@@ -66,8 +69,3 @@ def test_a_bracket_in_a_name_starts_no_tag():
 
 def test_the_images_of_a_drawing_do_not_nest():
     assert [node.tag for node in parse(b"<svg><image/><image/></svg>").css("svg > *")] == ["image", "image"]
-
-
-def test_other_numbers_are_decoded_as_they_stand():
-    page = cut(parse(b"<p>#1 &#100;&#x1E9E;&#x2f;</p>"))
-    assert page.read(0, 99) == "#1 dẞ/"
