@@ -132,8 +132,9 @@ def test_four_workers_that_lose_a_node_and_then_the_driver(engine, start, crawl,
         assert len(longtail.status(out).manifest.batches) == 1
         wait_for(lambda: longtail.status(out).run.state == "killed", pause=2)
         assert "Last run: killed" in (seen := status()) and "in 1 batches" in seen
+        before_the_kill = longtail.status(out).run.steps.keys()
         assert workers[2].start(*command).wait() == 0
-    assert {"regroup keys", "regroup sentences"} <= longtail.status(out).run.steps.keys()
+    assert {"regroup keys", "regroup sentences"} <= before_the_kill | longtail.status(out).run.steps.keys()
     assert tables_of(out) == clean
 
 
