@@ -162,7 +162,7 @@ def test_the_spark_template_grants_memory_and_a_gpu(bucket, tmp_path):
     (folder / "spark-defaults.conf").write_text("".join(f"spark.{option}\n" for option in options))
     (folder / "spark_main.py").write_text(f"from tests.engines.test_at_scale import *\ncheck_grants('{bucket}/work')")
     template = shutil.copy(ROOT / "infra/spark-submit.sh", folder)
-    with nodes(1, installed=[ROOT, folder]) as (node,):
+    with nodes(1, installed=[ROOT, sys.prefix, folder]) as (node,):
         start_spark(node, [node], "-c", 2, "--properties-file", folder / "spark-defaults.conf")
         settings = ["EXECUTOR_CORES=2", f"SPARK_CONF_DIR={folder}", f"PATH={BIN}:{os.environ['PATH']}"]
         node.run("env", *settings, template, f"spark://{node.address}:7077")
