@@ -30,8 +30,8 @@ def main(dataset: str, page: str | None = None) -> None:
     tables[0]["language_score"].to_numpy()
 
     with timed(f"Import, survey {sum(map(len, tables)):,} documents, render"):
-        from longtail.dataset.report import measure, survey
         from longtail.dataset.report.page import render
+        from longtail.reporting import measure, survey
 
         surveyed = survey.total(map(measure.measure_documents, tables))
         render(manifest, surveyed, "")

@@ -88,7 +88,8 @@ def scan(
                 _warm_up(settings)
             texts = withhold(extract_texts(likely, settings.extractor, settings.mask, blocked), takedowns)
             rows = pa.concat_tables(conform(rows, SCANNED) for rows in apply_stages(tagging_stages(settings), texts))
-            writer.write_table(rows)
+            if len(rows):  # with `languages`, most batches have none
+                writer.write_table(rows)
             output.rows += len(rows)
             output.pages += rows["parent_id"].null_count
     listed = [{"site": site, "language": language} for site, language in sorted(site_versions)]
