@@ -1,8 +1,11 @@
 """Main text only, with nothing filtered."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
+
+import pyarrow as pa
 
 from longtail.corpus import extraction
 from longtail.corpus.planning import Output, damage_of, read_inputs
@@ -16,7 +19,7 @@ from longtail.filters.lines import join_lines
 from longtail.packing import pack
 from longtail.settings.base import Location, Sources
 from longtail.settings.build import ExtractSettings
-from longtail.storage import files
+from longtail.storage import files, scratch
 from longtail.storage.traffic import Traffic
 from longtail.usercode import UserCode
 
@@ -59,12 +62,15 @@ def _extract(pieces: list[Piece], extractor: str | UserCode, mask: bool, out: st
     from longtail.corpus.texts import extract_texts, page_batches
 
     output = Output(f"{out}.parquet")
-    with files.parquet_writer(output.path, EXTRACTED) as writer:
+
+    def tables() -> Iterator[pa.Table]:
+        yield EXTRACTED.empty_table()
         for pages in page_batches(pieces, output.readings):
             texts = extract_texts(pages, extractor, mask, clues=False)
-            text = join_lines(texts["lines"])
-            writer.write_table(texts.append_column("text", text).select(EXTRACTED.names))
             output.rows += len(pages)
+            yield texts.append_column("text", join_lines(texts["lines"])).select(EXTRACTED.names)
+
+    scratch.write_tables(output.path, tables())
     return output
 
 
