@@ -18,16 +18,13 @@ _MOST_WORDS, _SHORT_WORD, _CLAUSE_END = 3, 3, r"[\p{Po}\p{Pf}]$"
 def line_weights(lines: pa.Array, words: Words, page: np.ndarray) -> np.ndarray:
     """How much each line's letters count towards the language of its `page`."""
     counts = np.diff(np.append(0, (words.weights == FULL_WEIGHT).cumsum())[words.line_bounds])
-    firsts, openings = words.line_bounds[:-1], np.zeros(len(lines), np.int64)
-
-    def opening_alike(rows: np.ndarray) -> np.ndarray:
-        _, kind, sizes = np.unique(openings[rows] ^ page[rows], return_inverse=True, return_counts=True)
-        return rows[sizes[kind] >= FEWEST_ENTRIES]
-
     rows = np.flatnonzero((counts > 0) & (counts <= _MOST_WORDS))
-    openings[rows] = words.keys[firsts[rows]].view(np.int64)
-    rows = opening_alike(rows[words.bounds[firsts[rows] + 1] - words.bounds[firsts[rows]] > _SHORT_WORD])
+    firsts = words.line_bounds[rows]
     ends_clause = pc.match_substring_regex(lines.take(rows), _CLAUSE_END).to_numpy(zero_copy_only=False)
+    is_entry = (words.bounds[firsts + 1] - words.bounds[firsts] > _SHORT_WORD) & ~ends_clause
+    rows, firsts = rows[is_entry], firsts[is_entry]
+    openings = words.keys[firsts].view(np.int64) ^ page[rows]
+    _, alike, sizes = np.unique(openings, return_inverse=True, return_counts=True)
     weights = np.ones(len(lines))
-    weights[opening_alike(rows[~ends_clause])] = ENTRY_WEIGHT
+    weights[rows[sizes[alike] >= FEWEST_ENTRIES]] = ENTRY_WEIGHT
     return weights
