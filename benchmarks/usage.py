@@ -6,13 +6,14 @@ import subprocess
 import sys
 from typing import NamedTuple
 
+from longtail.devices import ONE_THREAD
+
 # Linux starts a child's peak memory at its parent's, so a small process does the measuring.
 METER = """import os, sys, time
 start, quiet = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 _, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
 print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 sys.exit(status != 0)"""
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Usage(NamedTuple):
