@@ -205,7 +205,7 @@ def find_byte(content: np.ndarray, start: int, byte: int) -> int:
 
 
 def contains(content: bytes, wanted: bytes) -> bool:
-    """As `in`, which takes ten times as long on a page."""
+    """As `in`, which takes about seven times as long on a page."""
     return _contains(np.frombuffer(content, np.uint8), np.frombuffer(wanted, np.uint8))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 # How an element is laid out, and how it is parsed.
 BLOCK, UNREAD, SPACED, PREFORMATTED, LINE_BREAK, CELL, ANCHOR, BOLD, ITALIC, IMAGE = (1 << n for n in range(10))
 VOID, RAW, DROPPED, DECLARING, SWALLOWING, FLAT, ITEM, LIST, VERSE = (1 << n for n in range(10, 19))
-FRESH_START, OWN_RULES, LASTING, FOREIGN, HEADLINE = (1 << n for n in range(19, 24))
+FRESH_START, OWN_RULES, LASTING, SVG, H1_TO_H6 = (1 << n for n in range(19, 24))
 _LAYOUTS = {
     BLOCK: "address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav noscript ol "
@@ -39,8 +39,8 @@ _LAYOUTS = {
     "optgroup option pre rb rp rt rtc select table tbody td template tfoot th thead title tr",
     # They may affect all that follows, up to their own end tag.
     LASTING: "a b big button code em font i listing math nobr pre s select small strike strong svg template title tt u",
-    FOREIGN: "svg",
-    HEADLINE: "h1 h2 h3 h4 h5 h6",
+    SVG: "svg",
+    H1_TO_H6: "h1 h2 h3 h4 h5 h6",
 }
 
 # The roles that an element hints at: by its tag, and by parts of its class, id, role, itemprop or style.

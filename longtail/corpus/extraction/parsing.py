@@ -134,14 +134,14 @@ def _slim(
             content, at = at, _skip_raw_text(html, at, tag)
             if is_tex:
                 tag_start, size, blank_from = size, _write_formula(html[content:at], out, size), -1
-                count = _note(written, count, tag_start, size, 0, OWN_RULES | VOID)
+                count = _record_tag(written, count, tag_start, size, 0, OWN_RULES | VOID)
         if layout & DECLARING and (declares or tag == _BASE):
             head_size = copy_bytes(html, start, at, head, head_size)
         if layout & (RAW | DECLARING | DROPPED) or (layout & SWALLOWING and self_closed):
             continue
         if tag == _NOSCRIPT and not closing:  # in the head, it would spill its text
             tag_start, size, blank_from = size, write_bytes(_BODY, out, size), -1
-            count = _note(written, count, tag_start, size, 0, OWN_RULES | VOID)
+            count = _record_tag(written, count, tag_start, size, 0, OWN_RULES | VOID)
         is_preformatted = not closing if layout & PREFORMATTED else is_preformatted
         is_boundary = layout & (BLOCK | CELL) == BLOCK and not is_preformatted  # a cell outside a table is ignored
         tag_start = blank_from if is_boundary and blank_from >= 0 else size
@@ -154,7 +154,7 @@ def _slim(
         if self_closed:
             out[size], out[size + 1], size = _SPACE, _SLASH, size + 2
         out[unsigned(size)], size = _GT, size + 1
-        count = _note(written, count, tag_start, size, tag, layout)
+        count = _record_tag(written, count, tag_start, size, tag, layout)
         blank_from = size if is_boundary else -1
         if not layout & (VOID | FLAT) and (layout & BLOCK or not self_closed):
             depth = _nest(stack, depth, tag, layout, closing)
@@ -164,7 +164,7 @@ def _slim(
 
 
 @kernel
-def _note(written: np.ndarray, count: int, start: int, end: int, name: int, layout: int) -> int:
+def _record_tag(written: np.ndarray, count: int, start: int, end: int, name: int, layout: int) -> int:
     tag = written[unsigned(count)]
     tag.start, tag.end, tag.name, tag.layout = start, end, name, layout
     return count + 1

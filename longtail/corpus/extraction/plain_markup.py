@@ -10,14 +10,14 @@ import numpy as np
 from longtail.corpus.extraction.markup import (
     BLOCK,
     CELL,
-    FOREIGN,
     FRESH_START,
-    HEADLINE,
+    H1_TO_H6,
     ITEM,
     LASTING,
     LINE_BREAK,
     LIST,
     OWN_RULES,
+    SVG,
     TAG_SLOTS,
     VOID,
     name_key,
@@ -127,5 +127,5 @@ def _needs_parser(tag: np.record, parent: np.record, in_paragraph: bool) -> bool
     """Whether the parser might do more with a start tag than open its element."""
     is_stray_item = tag.layout & ITEM and tag.name != _PARAGRAPH and not parent.layout & LIST
     ends_paragraph = in_paragraph and tag.layout & (BLOCK | LINE_BREAK) == BLOCK
-    ends_parent = parent.layout & FOREIGN or tag.layout & parent.layout & HEADLINE
-    return bool(tag.layout & OWN_RULES or is_stray_item or ends_paragraph or ends_parent)
+    may_end_parent = parent.layout & SVG or tag.layout & parent.layout & H1_TO_H6
+    return bool(tag.layout & OWN_RULES or is_stray_item or ends_paragraph or may_end_parent)

@@ -35,9 +35,8 @@ def is_machine_translated(
     characters: int,
 ) -> bool:
     """`characters` is the length of the page's main text. A translated site's original pages are not."""
-    if _TRANSLATED_ROOT.search(html[:HEAD_BYTES].lower()) or any(
-        (name, value.lower()) in _META for name, value in meta
-    ):
+    head = html[:HEAD_BYTES].lower()  # quicker than a search that ignores case
+    if _TRANSLATED_ROOT.search(head) or any((name, value.lower()) in _META for name, value in meta):
         return True
     if any(contains(html, trace) and html.count(trace) > 2 + characters / CHARACTERS_A_TRACE for trace in _TRACES):
         return True
